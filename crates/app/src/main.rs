@@ -12,12 +12,12 @@ mod lease;
 mod leftovers;
 mod listening;
 mod logging;
-#[cfg(test)]
-mod manual_tests;
 mod own_places;
 mod panel;
 mod patch_files;
 mod process;
+#[cfg(test)]
+mod reference_tests;
 mod repository;
 mod runner;
 #[cfg(test)]

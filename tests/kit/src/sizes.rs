@@ -4,10 +4,10 @@ use anyhow::{Context, Result};
 
 use crate::{Model, Session, worker_session};
 
-/// This measurement on the plugin of commit 287c99a, which hid no tool and showed whole answers.
-pub const UNTRIMMED: Sizes = Sizes { workers_first_request: 37_358.0, routers_growth_per_ticket: 2_728.0 };
-/// The most that each may be of that.
-pub const TARGETS: Sizes = Sizes { workers_first_request: 0.7, routers_growth_per_ticket: 0.5 };
+/// The first requests are this measurement at commit 427a0db. The growth is that at commit 287c99a, which showed whole
+/// answers.
+const BASELINES: Sizes =
+    Sizes { workers_first_request: 20_077.0, routers_first_request: 10_291.0, routers_growth_per_ticket: 2_728.0 };
 
 const REQUESTS: [&str; 8] = [
     "Rotate the staging key, and tell me which services had to be restarted for it.",
@@ -23,8 +23,29 @@ const REQUESTS: [&str; 8] = [
 #[derive(Clone, Copy, Debug)]
 pub struct Sizes {
     pub workers_first_request: f64,
+    pub routers_first_request: f64,
     /// The request, the ask and its answer, the notice, and the Router's two replies.
     pub routers_growth_per_ticket: f64,
+}
+
+pub struct Comparison {
+    pub what: &'static str,
+    pub size: f64,
+    pub baseline: f64,
+    /// The most that the size may be, as a multiple of the baseline.
+    pub target: f64,
+}
+
+impl Sizes {
+    pub fn compared(self) -> [Comparison; 3] {
+        let row =
+            |what, of: fn(Self) -> f64, target| Comparison { what, size: of(self), baseline: of(BASELINES), target };
+        [
+            row("A worker's first request", |sizes| sizes.workers_first_request, 0.9),
+            row("A Router's first request", |sizes| sizes.routers_first_request, 1.0),
+            row("A Router's growth per Ticket", |sizes| sizes.routers_growth_per_ticket, 0.5),
+        ]
+    }
 }
 
 /// Has a new Router get eight Tickets done, one after the other, and returns those too. It needs the stock script.
@@ -43,6 +64,7 @@ pub async fn measure(model: &Model, router: &Session) -> Result<(Sizes, Vec<Stri
     }
     let sizes = Sizes {
         workers_first_request: model.requests_from(&worker_session(&tickets[0]))[0].chars() as f64,
+        routers_first_request: openings[0] as f64,
         routers_growth_per_ticket: (openings[REQUESTS.len()] - openings[0]) as f64 / REQUESTS.len() as f64,
     };
     Ok((sizes, tickets))

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use concierge_testkit::sizes::{self, TARGETS, UNTRIMMED};
+use concierge_testkit::sizes::{self, Comparison};
 use concierge_testkit::{Harness, Model, Reply, Request, stock, until, worker_session};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 const SLOW: &str = "Look into the slow query that the dashboard makes each morning, number";
+/// Words of the parts of the prompt, and of the parameters, that only a chat with a person needs.
+const CHAT_ONLY: [&str; 5] = ["final response", "GUI", "Approval policy", "prefixed with @", "sandbox_permissions"];
 
 #[tokio::test]
 async fn requests_are_short_and_keep_their_prefix() -> Result<()> {
@@ -23,17 +25,15 @@ async fn requests_are_short_and_keep_their_prefix() -> Result<()> {
 
     let (sizes, tickets) = sizes::measure(&model, &router).await?;
     eprintln!("{sizes:?}");
-    let most = UNTRIMMED.workers_first_request * TARGETS.workers_first_request;
-    assert!(sizes.workers_first_request <= most, "{sizes:?}");
-    let most = UNTRIMMED.routers_growth_per_ticket * TARGETS.routers_growth_per_ticket;
-    assert!(sizes.routers_growth_per_ticket <= most, "{sizes:?}");
+    for Comparison { what, size, baseline, target } in sizes.compared() {
+        assert!(size <= baseline * target, "{what} has {size} characters, over {target} times {baseline}");
+    }
 
     let first = model.requests_from(&worker_session(&tickets[0]));
     assert_mentions(&first[0].tools.join(" "), &["bash", "read_image", "edit", "subagent", "superagent_report"]);
     let sent = first[0].body.to_string();
-    for words in
-        ["schedule_create", "_goal", "workflow", "exit_plan_mode", "ask_user_question", "final response", "GUI"]
-    {
+    let tools = ["schedule_create", "_goal", "workflow", "exit_plan_mode", "ask_user_question"];
+    for words in tools.iter().chain(&CHAT_ONLY) {
         assert!(!sent.contains(words), "a worker is sent {words:?} in {sent}");
     }
     assert_mentions(&first[0].system, &["Nobody reads your chat", "superagent_report"]);
@@ -43,7 +43,8 @@ async fn requests_are_short_and_keep_their_prefix() -> Result<()> {
 
     // Other Sessions keep all of it.
     let ordinary = open_desk(&harness, &model).await?.request().await?;
-    assert_mentions(&ordinary.body.to_string(), &["schedule_create", "create_goal", "final response"]);
+    assert_mentions(&ordinary.body.to_string(), &["schedule_create", "create_goal"]);
+    assert_mentions(&ordinary.body.to_string(), &CHAT_ONLY);
 
     // An ask stays short however much is open.
     let (slow, worker) = hire(&model, &router, &format!("{SLOW} 0")).await?;

@@ -18,6 +18,7 @@ pub struct Arguments {
     /// The last day
     #[arg(long, value_name = "DAY")]
     until: Option<String>,
+    /// Count only this project
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
     /// How many lines to show [default: 50]

@@ -12,7 +12,7 @@ use super::ports::{CopiedHistory, Location, Place};
 
 #[derive(Args)]
 pub struct Choice {
-    /// A PostgreSQL database [default: the database that the state directory's engine last used]
+    /// A PostgreSQL database [default: the engine's database]
     #[arg(long, global = true, value_name = "URL")]
     database: Option<String>,
     /// The file with its password [default: PGPASSWORD, else where the engine reads it]
@@ -28,7 +28,7 @@ impl Choice {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Copy the state directory's SQLite history into the empty PostgreSQL database that --database names
+    /// Copy the SQLite history into the empty database that --database names
     Copy {
         /// The `hostId` with which this machine will carry on [default: the machine's name]
         #[arg(long, value_name = "ID", value_parser = host::parse_id)]

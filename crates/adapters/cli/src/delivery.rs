@@ -16,7 +16,8 @@ pub enum Command {
         /// pending, sent or dropped
         #[arg(long, value_parser = code::<OutboundState>)]
         state: Option<OutboundState>,
-        #[arg(long, default_value_t = LISTED)]
+        /// How many to show
+        #[arg(long, value_name = "N", default_value_t = LISTED)]
         limit: u32,
     },
     /// Try a pending or dropped message now

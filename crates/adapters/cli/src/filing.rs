@@ -17,9 +17,9 @@ use crate::{Installation, code, current_project, follow};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The request, or - to read it from standard input
+    /// The request, or - for standard input
     text: String,
-    /// Copy this file or folder to the worker. Repeat it for more
+    /// Copy this file or folder to the worker (repeatable)
     #[arg(long = "file", value_name = "PATH", value_parser = given_file)]
     files: Vec<FileSource>,
     #[arg(long)]
@@ -30,28 +30,28 @@ pub struct Arguments {
     /// Hold the Ticket after this many tokens
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     budget_tokens: Option<u64>,
-    /// Work in a clone of this project [default: the one that this folder is in]
+    /// Work in a clone of this project [default: the current folder's]
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// Work in an empty directory, although this folder is in a project
+    /// Work in an empty directory instead
     #[arg(long, conflicts_with = "project")]
     no_project: bool,
     /// Start from this branch, tag or commit of the project
     #[arg(long, value_name = "REF")]
     base: Option<String>,
-    /// Start only when this Ticket is done. Repeat it for more
+    /// Start only when this Ticket is done (repeatable)
     #[arg(long, value_name = "ID")]
     after: Vec<String>,
     /// high, normal or low
     #[arg(long, value_parser = code::<Priority>)]
     priority: Option<Priority>,
-    /// Have a second model review the work before it counts
+    /// Have a second model review the work
     #[arg(long)]
     review: bool,
-    /// Make it a goal, which begins with a plan for you to approve
+    /// Make it a goal, with a plan for you to approve
     #[arg(long)]
     plan: bool,
-    /// Work with this model, with the cheapest, or with a,b from cheap to strong. See `concierge models`
+    /// A name from `concierge models`, `cheapest`, or a list `a,b` from cheap to strong
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// Start no earlier than this, such as 22:00, "2027-01-31 22:00", 2027-01-31T22:00Z or 2h

@@ -15,10 +15,10 @@ pub struct Arguments {
     /// Only what ended at least this many days ago
     #[arg(long, value_name = "DAYS", default_value_t = 30)]
     older_than: u16,
-    /// Remove it, instead of only showing it
+    /// Remove them
     #[arg(long)]
     yes: bool,
-    /// Only show it, which is the default
+    /// Only show them, which is the default
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
 }

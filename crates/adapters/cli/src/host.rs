@@ -8,7 +8,7 @@ use super::output::Output;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Give up a host that is down for good: its alerts and projects go, and its notices go to a living host
+    /// Give up a host that is down for good, with its alerts and projects
     Forget { id: String },
 }
 

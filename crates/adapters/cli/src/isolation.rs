@@ -19,10 +19,10 @@ const TEST_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
 pub struct Grants {
-    /// Let it read this file or folder. Repeat any of these flags for more
+    /// Let it read this file or folder (each flag is repeatable)
     #[arg(long, value_name = "PATH", value_parser = path(GrantKind::Read))]
     read: Vec<Grant>,
-    /// Let it reach this host, such as example.com, *.example.com or db.internal:5432
+    /// Let it reach this host, such as `*.example.com` or `db.internal:5432`
     #[arg(long, value_name = "HOST", value_parser = grant(GrantKind::Hosts), value_delimiter = ',')]
     hosts: Vec<Grant>,
     /// Let it reach this port of this machine

@@ -52,7 +52,7 @@ use strum::VariantNames;
 #[derive(Parser)]
 #[command(name = "concierge", version)]
 pub struct Arguments {
-    /// The plugin's state directory [default: the one that the plugin last used]
+    /// The plugin's state directory [default: the last one used]
     #[arg(long, global = true, env = "CONCIERGE_STATE_DIR", value_name = "DIR")]
     state_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -101,17 +101,17 @@ enum Command {
     },
     /// Hold one Ticket, or all work
     Pause { id: Option<String> },
-    /// Let one Ticket go on, granting its budget again, or lift every pause and try what is away now
+    /// Let one held Ticket go on, granting its budget again, or lift every pause
     Resume { id: Option<String> },
     /// Show the engine, the slots, the queue and what needs you
     Status,
     /// Show what work has cost, by Ticket, project, model or day
     Cost(cost::Arguments),
-    /// Show how many results have landed, what each has cost, and how long they took
+    /// Show how many results have landed, their cost, and their time to land
     Stats(stats::Arguments),
     /// List the models that a Ticket can work with, and their prices
     Models,
-    /// Show which old directories and logs can go, and with --yes remove them
+    /// Show which old directories and logs can be removed
     Gc(gc::Arguments),
     /// Copy the database to a new file, even while the engine runs
     Backup { file: PathBuf },

@@ -11,9 +11,9 @@ use super::user_file::text_or_input;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add a note, which later workers, planners and reviewers are given
+    /// Add a note for later workers, planners and reviewers
     Add {
-        /// A sentence or two, or - to read them from standard input
+        /// A sentence or two, or - for standard input
         text: String,
         /// Give it only to work on this project
         #[arg(long, value_name = "NAME")]

@@ -26,10 +26,10 @@ const ONLY_SHOWN_OF_STEP: [&str; 3] = ["state", "ticket", "why"];
 
 #[derive(Args)]
 pub struct Changes {
-    /// Leave this step out. Repeat it for more
+    /// Leave this step out (repeatable)
     #[arg(long, value_name = "STEP")]
     drop: Vec<String>,
-    /// Replace the plan with this JSON, as --json prints it, or with standard input for -
+    /// Replace the plan with JSON, as --json prints it (- for standard input)
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
     /// Change the plan in $VISUAL or $EDITOR

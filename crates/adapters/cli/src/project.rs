@@ -31,7 +31,7 @@ pub enum Command {
     },
     /// Remove an added project, and leave its repository as it is
     Remove { name: String },
-    /// Run the clone, `setup` and `check` on the base, in the sandbox and with no model, and say what to mend
+    /// Have the engine run `setup` and `check` on the base, and say what to mend
     Try { name: String },
 }
 

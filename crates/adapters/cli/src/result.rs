@@ -20,22 +20,22 @@ const SHOWN: usize = 20;
 pub enum Command {
     /// List the files of a Ticket's result
     Files { id: String },
-    /// Print one of them, byte for byte
+    /// Print one file of a Ticket's result, byte for byte
     Cat { id: String, path: String },
     /// Print the diff of a Ticket on a project
     Diff {
         id: String,
-        /// Compare two revisions of its result, starting from this one. The default is the one before --to
+        /// Compare its result's revisions, from this one [default: the one before --to]
         #[arg(long, value_name = "N")]
         from: Option<usize>,
-        /// Compare two revisions of its result, ending with this one. The default is the newest
+        /// Compare up to this revision [default: the newest]
         #[arg(long, value_name = "N")]
         to: Option<usize>,
-        /// List the changed files with their added and removed lines, in place of the diff
+        /// Only count each file's added and removed lines
         #[arg(long)]
         stat: bool,
     },
-    /// Print what the project's latest check printed for it, or has printed so far
+    /// Print the output of a Ticket's latest check
     CheckLog { id: String },
 }
 

@@ -21,23 +21,23 @@ pub enum Command {
         cron: String,
         #[command(flatten)]
         options: Options,
-        /// The request for one run, or - to read it from standard input
+        /// The request for one run, or - for standard input
         text: String,
     },
-    /// Change some of a schedule. An empty value puts an option back to its default
+    /// Change a schedule. An empty value restores an option's default
     Update {
         id: String,
         #[arg(long, value_name = "EXPR")]
         cron: Option<String>,
         #[command(flatten)]
         options: Options,
-        /// The request for one run, or - to read it from standard input
+        /// The request for one run, or - for standard input
         #[arg(long)]
         text: Option<String>,
     },
     /// List the schedules, with their next and last runs
     List,
-    /// Show all of one schedule
+    /// Show one schedule
     Show { id: String },
     /// Let a schedule run again, from its next time on
     Enable { id: String },
@@ -57,7 +57,7 @@ pub struct Options {
     /// Work in a clone of this project
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// Work with this model, with the cheapest, or with a,b from cheap to strong. See `concierge models`
+    /// A name from `concierge models`, `cheapest`, or a list `a,b` from cheap to strong
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
 }

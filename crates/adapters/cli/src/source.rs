@@ -23,15 +23,15 @@ pub enum Command {
     Show(Which),
     /// Show what a sample body would do, and store nothing
     Try(sample::Arguments),
-    /// Let a Source answer in a public repository or a shared channel, and post what was kept from there
+    /// Let a Source answer in a public place, and post what was held back
     AnswerIn {
         id: String,
         /// A repository's owner/name, or a channel's id
         place: String,
     },
-    /// Take events again, from now on
+    /// Let a Source take events again, from now on
     Enable(Which),
-    /// Take no events and hold its replies
+    /// Have a Source take no events and hold its replies
     Disable(Which),
     /// Remove a Source. Its Tickets and Triggers stay
     Remove(Which),

@@ -12,6 +12,7 @@ pub struct Arguments {
     /// A date, today, yesterday, days ago such as 7d, or a delay such as 12h [default: 30d]
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
+    /// Count only this project
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
     /// model, project or source
@@ -20,7 +21,7 @@ pub struct Arguments {
     /// Also list the results behind the figures
     #[arg(long)]
     list: bool,
-    /// Print the figures and the queue's state for a monitoring system
+    /// Print for a monitoring system
     #[arg(long, conflicts_with = "list")]
     format: Option<Format>,
 }

@@ -36,32 +36,35 @@ pub enum Command {
         /// Only those with this status, or in this state
         #[arg(long, value_parser = statuses_and_states())]
         status: Option<String>,
-        /// Only those that have all these words in their id, title, request, failure or last report
+        /// Only those with all these words in their id, title, request, failure or last report
         #[arg(long, value_name = "WORDS")]
         search: Option<String>,
-        /// Only those that have changed since this date, today, yesterday, or days ago such as 7d
+        /// Only those changed since a date, today, yesterday, or days ago such as 7d
         #[arg(long, value_name = "DAY")]
         since: Option<String>,
+        /// Only those of this project
         #[arg(long, value_name = "NAME")]
         project: Option<String>,
         /// Only those that wait for you, for a slot, or for that hold or step
         #[arg(long, value_name = "WHAT", value_parser = PossibleValuesParser::new(awaitable()))]
         waits_for: Option<String>,
-        #[arg(long, default_value_t = 100)]
+        /// How many to show
+        #[arg(long, value_name = "N", default_value_t = 100)]
         limit: u32,
-        #[arg(long, default_value_t = 0)]
+        /// How many to skip
+        #[arg(long, value_name = "N", default_value_t = 0)]
         offset: u32,
     },
     /// Show a Ticket with its reports, messages and timeline
     Show { id: String },
     /// Open a Ticket's page in your browser, and print its link
     Open { id: String },
-    /// Wait until a Ticket ends, lands or needs you, and show it. Exits 0 if it is done, 3 if it needs you, and else 1
+    /// Wait until a Ticket ends, lands or needs you. Exit 0 if it is done, 3 if it needs you, or else 1
     Wait { id: String },
     /// Print a Ticket's timeline
     Logs {
         id: String,
-        /// Go on printing until the Ticket ends or lands, with the output of its setup and checks
+        /// Go on until it ends or lands, with its setup's and checks' output
         #[arg(long, short)]
         follow: bool,
     },
@@ -70,9 +73,9 @@ pub enum Command {
     /// Send a follow-up, or the answer to a worker's question
     Send {
         id: String,
-        /// The message, or - to read it from standard input
+        /// The message, or - for standard input
         text: String,
-        /// Copy this file or folder to the worker. Repeat it for more
+        /// Copy this file or folder to the worker (repeatable)
         #[arg(long = "file", value_name = "PATH", value_parser = given_file)]
         files: Vec<FileSource>,
     },
@@ -86,13 +89,13 @@ pub enum Command {
     /// Give a failed, cancelled or reverted Ticket to a fresh worker
     Reopen {
         id: String,
-        /// A guess at what went wrong. Repeat it for more
+        /// A guess at what went wrong (repeatable)
         #[arg(long = "lead", value_name = "TEXT")]
         leads: Vec<String>,
         /// Replaces the original request
         #[arg(long)]
         task: Option<String>,
-        /// Work with this model, or with a,b from cheap to strong [default: the old Ticket's]
+        /// Another model, or a list `a,b` from cheap to strong
         #[arg(long, value_name = "NAME")]
         model: Option<String>,
     },
@@ -102,7 +105,7 @@ pub enum Command {
         /// Its number in `ticket show`, if there are several
         number: Option<usize>,
     },
-    /// Have an open Ticket go on with another model, or with a,b from cheap to strong
+    /// Change an open Ticket's model, or its list `a,b` of models
     Model { id: String, name: String },
     /// Deliver work that a review holds back, or that changes CI definitions
     Accept {
@@ -122,7 +125,7 @@ pub enum Command {
         /// Approve it only if this is still its revision
         #[arg(long, value_name = "N")]
         revision: Option<u32>,
-        /// Leave this step out. Repeat it for more
+        /// Leave this step out (repeatable)
         #[arg(long, value_name = "STEP")]
         drop: Vec<String>,
     },
@@ -135,7 +138,7 @@ pub enum Command {
         /// Land it on this branch, in place of its base
         #[arg(long, value_name = "BRANCH")]
         onto: Option<String>,
-        /// Wait until each has landed or needs you, and show it. Exits 0 if all have landed, 3 if one needs you, and else 1
+        /// Wait, and exit 0 once landed, 3 if you are needed, or else 1
         #[arg(long)]
         wait: bool,
     },
@@ -151,7 +154,7 @@ pub enum Command {
         id: String,
         #[arg(long)]
         reason: Option<String>,
-        /// Wait until the revert has landed or needs you, and show it. Exits 0 if it has landed, 3 if it needs you, and else 1
+        /// Wait, and exit 0 once landed, 3 if you are needed, or else 1
         #[arg(long)]
         wait: bool,
     },

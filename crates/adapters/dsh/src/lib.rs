@@ -28,6 +28,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 use tokio_util::sync::CancellationToken;
+pub use tools::described as described_tools;
 use wire::Frame;
 pub use wire::handshake::Hello;
 use wire::handshake::PanelRoutes;

@@ -13,14 +13,16 @@ pub const VERSION: u32 = 5;
 
 const SHELL: &str = if cfg!(windows) { "pwsh" } else { "bash" };
 
+/// The parts of the runtime context that a Router has no use for, since it runs no command and writes no file.
+const WITHHELD_FROM_ROUTERS: [&str; 4] = ["sandbox:policy", "approval:policy", "harness:source", "app:web-surface"];
+
 pub fn router(id: &str, projects: &[String]) -> Preset {
     let mut prompt = include_str!("router_prompt.md").to_owned();
     if !projects.is_empty() {
-        prompt += &format!("- These are among the projects: {}.\n", projects.join(", "));
+        prompt += &format!("\n[Projects] {}\n", projects.join(", "));
     }
-    // A project can be added at any time, and the prompt cannot change then.
-    prompt += include_str!("landing_prompt.md");
     let persona = json!({"prefix": prompt, "complete": true});
+    let limits = json!({"allow": tools::of(Audience::Routers), "withheld": WITHHELD_FROM_ROUTERS});
     Preset {
         id: id.into(),
         name: NAME,
@@ -29,7 +31,7 @@ pub fn router(id: &str, projects: &[String]) -> Preset {
         version: VERSION,
         plugins: json!([
             {"id": "persona", "name": "@deepseek-ai/dsh-persona", "config": persona},
-            {"id": "tools", "name": "dsh-concierge/router", "config": {"allow": tools::of(Audience::Routers)}},
+            {"id": "tools", "name": "dsh-concierge/router", "config": limits},
             compaction(),
         ]),
     }

@@ -27,18 +27,40 @@ const WITHHELD_TOOLS: [&str; 12] = [
     "enter_worktree",
 ];
 /// The parts of the system prompt that a worker is not given: those about the tools above, about showing results in the
-/// last message, and about the Harness's own page and source.
-const WITHHELD_SECTIONS: [&str; 6] = [
+/// last message, about the Harness's own page and source, about approvals, and about paths typed with `@` in a chat.
+const WITHHELD_SECTIONS: [&str; 8] = [
     "tool:goal",
     "tool:workflow",
     "plan:policy",
     "ui:deliverable-file-references",
     "app:web-surface",
     "harness:source",
+    "approval:policy",
+    "context:file-reference",
+];
+/// A worker's brief names its directory, and its own prompt says the rest of these in two sentences.
+const SAID_ELSEWHERE: [&str; 6] =
+    ["working-directory:current", "tool:read", "tool:glob", "tool:grep", "tool:write", "tool:edit"];
+/// These ask for an approval, which a worker never gets.
+const ESCALATION: &[&str] = &["sandbox_permissions", "justification"];
+/// The parameters of the Harness's tools that a worker is not shown. Its subagents work in its own directory.
+const WITHHELD_PARAMETERS: [(&str, &[&str]); 6] = [
+    ("bash", ESCALATION),
+    ("pwsh", ESCALATION),
+    ("edit", ESCALATION),
+    ("write", ESCALATION),
+    ("subagent", &["cwd"]),
+    ("subagent_fork", &["cwd"]),
 ];
 
 fn trim(role: Role, prompt: Option<&'static str>) -> Trim {
-    Trim { role, tools: [&WITHHELD_TOOLS[..], &DIALOG_TOOLS].concat(), sections: WITHHELD_SECTIONS.into(), prompt }
+    let tools = [&WITHHELD_TOOLS[..], &DIALOG_TOOLS].concat();
+    let parameters = WITHHELD_PARAMETERS.map(|(tool, names)| (tool, names.into())).into();
+    let mut sections = Vec::from(WITHHELD_SECTIONS);
+    if matches!(role, Role::Worker) {
+        sections.extend(SAID_ELSEWHERE);
+    }
+    Trim { role, tools, parameters, sections, prompt }
 }
 
 /// These rules decide only which tools a Session is shown. The core checks each call itself.

@@ -63,7 +63,8 @@ declare namespace Harness {
   }
 
   type PromptPart = { name: string; text: string }
-  type Assembly = { sections: PromptPart[]; contexts: PromptPart[]; tools: { name: string }[] }
+  type ToolSchema = { name: string; parameters?: { properties?: object } }
+  type Assembly = { sections: PromptPart[]; contexts: PromptPart[]; tools: ToolSchema[] }
   type Stream = { text: string; spillPath?: string }
   type Ran = { exitCode: number | null; stdout: Stream; stderr: Stream }
   type Confined = { argv: string[]; runnerFailureRules: object[] }

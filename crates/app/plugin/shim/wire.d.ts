@@ -107,7 +107,7 @@ declare namespace Wire {
   type Tool = { name: string, description: string, parameters: object, shown_to: Array<Role> };
   type ToolCall = { name: string, caller: Caller, call_id: string | null, arguments: unknown, files: ChatFiles };
   type ToolOutcome = { value: unknown, shown: string, concludes_turn: boolean, cards: Array<FileCard>, news: unknown };
-  type Trim = { role: Role, tools: Array<string>, sections: Array<string>, prompt: string | null };
+  type Trim = { role: Role, tools: Array<string>, parameters: { [key in string]: Array<string> }, sections: Array<string>, prompt: string | null };
   type TurnEnd = { reason: EndReason };
   type TypedMessage = { caller: Caller, id: string, text: string };
   type Variables = { allowed: Array<string>, secret: Array<string>, granted: Array<string>, set: { [key in string]: string } };

@@ -37,7 +37,7 @@ fn the_wrong_values_of_every_key() {
 
 #[test]
 fn the_wrong_values_of_every_key_of_a_project() {
-    for key in projects::KEYS.split(", ") {
+    for &(key, _) in projects::KEYS {
         let with = |value| json!({"projects": {"site": {"path": std::env::temp_dir(), key: value}}});
         let remarks: usize = odd_values().into_iter().map(|value| check(&with(value))).sum();
         assert!(remarks > 0, "{key} took every value");

@@ -9,6 +9,8 @@ mod notify;
 pub mod patch_file;
 mod prices;
 mod projects;
+#[cfg(test)]
+pub mod reference;
 mod unknown;
 mod values;
 
@@ -252,15 +254,5 @@ mod tests {
         ] {
             assert!(matches!(&errors_in_english(&wrong)[..], [error] if !error.contains("hunter2")), "{wrong}");
         }
-    }
-
-    #[test]
-    fn the_manual_lists_exactly_these_keys() {
-        let manual = include_str!("../../../../docs/config.md");
-        let mut listed: Vec<_> = manual.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
-        let mut known: Vec<_> = KEYS.iter().map(|key| key.name).collect();
-        listed.sort_unstable();
-        known.sort_unstable();
-        assert_eq!(listed, known);
     }
 }

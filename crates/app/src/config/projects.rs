@@ -13,8 +13,32 @@ use super::values::{code, count, flag, models, number, path, text};
 
 /// What the braces of one glob may stand for.
 const MOST_ALTERNATIVES: usize = 200;
-pub const KEYS: &str = "path, base, setup, check, github, pullRequests, copy, keep, parallelChecks, maxFileBytes, allow, \
-    protect, review, tests, prove, preview, land, landAs, model, push, draft, branchPrefix, grant";
+/// Each key, with what docs/config.md says of it.
+pub const KEYS: &[(&str, &str)] = &[
+    ("path", "The top of the repository. Only this key is required"),
+    ("base", "Where work starts, in place of what is checked out (with `pullRequests`, of `origin`'s default branch)"),
+    ("setup", "A shell command that prepares each clone"),
+    ("check", "A shell command that [each result must pass](checks.md)"),
+    ("github", "The `owner/name` whose issues open Tickets here"),
+    ("pullRequests", "`true` opens pull requests, and needs `github`"),
+    ("copy", "Globs of ignored files that each clone gets"),
+    ("keep", "Globs of build outputs that stay between checks"),
+    ("parallelChecks", "How many checks run at once on a host (default 1)"),
+    ("maxFileBytes", "A larger file never leaves a clone (default 100000000)"),
+    ("allow", "Globs of files that may leave a clone whatever they hold"),
+    ("protect", "Globs of further files that judge the work"),
+    ("review", "`true` has each result [reviewed](review.md)"),
+    ("tests", "Globs of the test files"),
+    ("prove", "Whether [proof](checks.md) by tests is `shown` (the default), `required` or `never` sought"),
+    ("preview", "A command that serves the project on `$PORT`"),
+    ("land", "`manual` (the default) or `auto` [landing](landing.md)"),
+    ("landAs", "`squash` (the default), `merge` or `rebase`"),
+    ("model", "Replaces `workerModel`"),
+    ("push", "`true` pushes branches to `origin`"),
+    ("draft", "`true` opens pull requests as drafts"),
+    ("branchPrefix", "How branch names begin (default `concierge/`)"),
+    ("grant", "Adds to the `grant` above"),
+];
 
 pub fn projects(value: &Value) -> Result<Projects, Why> {
     let named = value.as_object().ok_or_else(why::expected_projects)?;
@@ -70,7 +94,7 @@ fn project(value: &Value) -> Result<Project, Why> {
             "model" => models(value).map(|list| project.model = Some(list).filter(|list| !list.is_empty())),
             "grant" => grants(value).map(|grants| project.grants = grants),
             // A mistyped `check` would let unchecked work through.
-            _ => Err(why::expected_one_of(KEYS)),
+            _ => Err(why::expected_one_of(KEYS.iter().map(|(key, _)| *key).collect::<Vec<_>>().join(", "))),
         }
         .map_err(|allowed| why::must_be(key, allowed))?;
     }
@@ -136,7 +160,7 @@ fn alternatives(glob: &str) -> Option<Vec<String>> {
 }
 
 pub fn is_key(name: &str) -> bool {
-    KEYS.split(", ").any(|key| key == name)
+    KEYS.iter().any(|(key, _)| *key == name)
 }
 
 fn prefix(value: &Value) -> Result<String, Why> {

@@ -13,10 +13,10 @@ pub struct Arguments {
     /// What you will call it [default: the folder's name]
     #[arg(long)]
     name: Option<String>,
-    /// What prepares a fresh copy [default: proposed from the repository's files]
+    /// Prepare each fresh clone with this
     #[arg(long, value_name = "CMD")]
     setup: Option<String>,
-    /// What must pass before a change counts [default: proposed from the repository's files]
+    /// Require each change to pass this
     #[arg(long, value_name = "CMD")]
     check: Option<String>,
     /// Only show what would be added

@@ -24,10 +24,10 @@ pub struct Arguments {
     /// webhook, github or slack
     #[arg(long, default_value = "webhook")]
     kind: String,
-    /// A person who may file work. Repeat it for more
+    /// A person who may file work (repeatable)
     #[arg(long, value_name = "ID")]
     allow: Vec<String>,
-    /// A bot that may file work. Repeat it for more
+    /// A bot that may file work (repeatable)
     #[arg(long, value_name = "ID")]
     bot_allow: Vec<String>,
     /// A file that holds the secret
@@ -45,13 +45,13 @@ pub struct Arguments {
     /// The project that its Tickets work on
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
-    /// The model that its Tickets work with, or a,b from cheap to strong
+    /// Its Tickets' model, or a list `a,b` of models
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
-    /// A public repository or a shared channel in which it may answer. Repeat it for more
+    /// A public repository or a shared channel in which it may answer (repeatable)
     #[arg(long, value_name = "PLACE")]
     answer_in: Vec<String>,
-    /// Replace the Source with that id, even if that drops or changes a setting, or enables it
+    /// Replace the Source, even if that changes its settings or enables it
     #[arg(long)]
     replace: bool,
     #[arg(skip)]

@@ -16,7 +16,7 @@ pub struct Arguments {
     id: String,
     /// A body, as its sender would post it
     file: PathBuf,
-    /// A header that the Source's map reads. Repeat it for more
+    /// A header that the Source's map reads (repeatable)
     #[arg(long, value_name = "NAME: VALUE")]
     header: Vec<String>,
 }

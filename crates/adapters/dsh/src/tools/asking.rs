@@ -30,42 +30,41 @@ const ONCE_FILED: Cuts = &[
     ("/overview/open", Cut::Only(&["id", "status", "holds"])),
 ];
 
-/// Hand a request to a worker. It opens a Ticket, or joins the open one about the same file or issue. The result comes later, as a notice. Usually give only text, and project, files or continues if they apply. The other parameters are only for what the operator asked for.
+/// Hand one job to a worker, who sees nothing of this chat. It opens a Ticket, or joins the open one about the same file or issue. Beyond text, project, files and continues, give only what the operator asked for.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct AskTool {
-    /// The whole request.
+    /// The operator's words, whole, with the context that they rely on.
     text: String,
     title: Option<String>,
-    /// Files to copy to the worker: paths in the operator's folder, or names of attachments of earlier messages. Not a project's own files.
+    /// Those that the operator names: paths in their folder, or earlier attachments. Not a project's own files.
     files: Option<Vec<String>>,
-    /// What is attached to the operator's message goes to the worker by itself. false leaves it out.
+    /// false leaves out this message's attachments, which otherwise go along.
     attach: Option<bool>,
     #[serde(skip)]
     chosen: Vec<FileSource>,
-    /// Join this open Ticket.
+    /// Join this open Ticket, or change its model or not_before.
     ticket_id: Option<String>,
     /// Always open a new Ticket.
     new: Option<bool>,
-    /// Start from the files and reports of this closed Ticket.
+    /// Build on this closed Ticket, or send its waiting result back.
     continues: Option<String>,
-    /// Hold the Ticket after this many tokens.
     budget_tokens: Option<f64>,
-    /// Work in a clone of this repository.
+    /// The repository to work on.
     project: Option<String>,
-    /// The project's branch, tag or commit to start from.
+    /// The branch, tag or commit to start from.
     base: Option<String>,
-    /// Start only when these Tickets are done, from their results.
+    /// Start when these Tickets are done, from their results.
     after: Option<Vec<String>>,
     #[schemars(with = "Option<String>", extend("enum" = Priority::VARIANTS))]
     priority: Option<Priority>,
-    /// Have a second model review the work.
+    /// Have a second model review it.
     review: Option<bool>,
-    /// Make it a goal: a plan comes first, for the operator to approve, and its steps give one result.
+    /// Make it a goal, whose plan the operator approves. Also for one change across many parts, but not for ordinary or unrelated jobs.
     plan: Option<bool>,
-    /// A name or "cheapest", or several with commas, from cheap to strong. With ticket_id, that Ticket changes to it.
+    /// A name, "cheapest", or several with commas, tried from cheap to strong.
     model: Option<String>,
-    /// Start no earlier than this: YYYY-MM-DDTHH:MM with the offset of [Now], or a delay of <N>m or <N>h. With ticket_id it moves that Ticket.
+    /// YYYY-MM-DDTHH:MM with the offset of [Now], or a delay of <N>m or <N>h.
     not_before: Option<String>,
 }
 
@@ -121,15 +120,13 @@ impl Tool for AskTool {
     }
 }
 
-/// Send a follow-up, or the answer to its question, to the worker of an open Ticket.
+/// Send a change or an answer to an open Ticket. files and attach are as in superagent_ask.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SendTool {
     ticket_id: String,
     text: String,
-    /// As in superagent_ask.
     files: Option<Vec<String>>,
-    /// As in superagent_ask.
     attach: Option<bool>,
     #[serde(skip)]
     chosen: Vec<FileSource>,

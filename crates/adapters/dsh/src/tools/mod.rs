@@ -57,28 +57,3 @@ pub fn of(audience: Audience) -> Vec<&'static str> {
 pub fn of_reports() -> Vec<&'static str> {
     all().filter(|tool| tool.is_report).map(|tool| tool.name).collect()
 }
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn the_manual_lists_each_tool_with_exactly_its_parameters() {
-        let manual = include_str!("../../../../../docs/tools.md");
-        for tool in described().iter().map(|tool| json!(tool)) {
-            let start = format!("| `{}` |", tool["name"].as_str().unwrap());
-            let row = manual.lines().find(|row| row.starts_with(&start)).unwrap_or_else(|| panic!("no row {start}"));
-            let required = tool["parameters"]["required"].as_array().cloned().unwrap_or_default();
-            let written = |name: &String| match required.contains(&json!(name)) {
-                true => format!("**`{name}`**"),
-                false => format!("`{name}`"),
-            };
-            let parameters: Vec<_> =
-                tool["parameters"]["properties"].as_object().unwrap().keys().map(written).collect();
-            assert_eq!(row.split('|').nth(3).unwrap().trim(), parameters.join(", "));
-            assert_eq!(tool["parameters"]["additionalProperties"], false);
-        }
-    }
-}

@@ -16,16 +16,15 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<NoteTool>()];
 
-/// The operator's standing notes, which all later workers and reviewers get. Change them only on the operator's word. "accept" keeps a worker's suggestion, and "remove" also refuses one.
+/// Keep the operator's standing rules for all later workers. "accept" keeps a worker's suggestion, and "remove" also refuses one.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct NoteTool {
     #[schemars(with = "String", extend("enum" = NoteAction::VARIANTS))]
     action: NoteAction,
-    /// To edit, remove or accept.
     #[schemars(with = "Option<f64>")]
     number: Option<u32>,
-    /// To add or edit: a sentence or two.
+    /// A sentence or two.
     text: Option<String>,
     /// Leave it out for all work.
     project: Option<String>,

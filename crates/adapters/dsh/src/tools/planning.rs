@@ -14,11 +14,10 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<PlanTool>()];
 
-/// End your turn with a plan of steps for other workers. Only if your brief asks for one, or if the job is far too large for one change and you have changed nothing.
+/// End your turn with a plan for other workers. Only if your brief asks for one, or the job is far too large for one change and you have changed nothing.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PlanTool {
-    /// The approach, in short.
     summary: String,
     steps: Vec<Step>,
 }
@@ -26,16 +25,16 @@ struct PlanTool {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Step {
-    /// A short name with no spaces.
+    /// One word.
     id: String,
     title: String,
-    /// The whole task for its worker.
+    /// The whole task.
     text: String,
-    /// The ids of the steps whose work it needs.
+    /// The ids of steps that it needs.
     after: Option<Vec<String>>,
-    /// Only if it is not this Ticket's.
+    /// Only if not this Ticket's.
     project: Option<String>,
-    /// Only if the request chooses one.
+    /// Only if requested.
     model: Option<String>,
 }
 

@@ -16,17 +16,16 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<ProjectTool>()];
 
-/// The repositories that workers may change. Change them only on the operator's word. "add" proposes `setup` and `check` by itself and tries them; a later "list" has the outcome.
+/// Manage the repositories that workers may change. "add" proposes `setup` and `check` and tries them; a later "list" has the outcome.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ProjectTool {
     #[schemars(with = "String", extend("enum" = ProjectAction::VARIANTS))]
     action: ProjectAction,
-    /// To set or remove.
     name: Option<String>,
-    /// To add: the repository's folder, as the operator gave it.
+    /// To add: its folder, as the operator gave it.
     path: Option<String>,
-    /// Only those that the operator names, such as "check=npm test" or "land=auto".
+    /// Only those that the operator names, as key=value, such as "land=auto".
     keys: Option<Vec<String>>,
 }
 

@@ -13,18 +13,18 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<ListTool>(), Entry::of::<ReadTool>()];
 
-/// See how the work stands, or find past Tickets: their summaries, what each waits for, and what the work has cost, by Ticket, project, model and day. `state` is where a Ticket stands, and `actions` what the operator can do. The most pressing come first. Give a filter only if the question names it.
+/// See how work stands, find past Tickets, or see costs. Tell each Ticket's `state`, and offer its `actions`. Give a filter only if the question names it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ListTool {
-    /// One or two key words. Each must be in the request or the last report.
+    /// One or two, each in the request or the last report.
     words: Option<String>,
     #[schemars(with = "Option<String>", extend("enum" = ListedStatus::VARIANTS))]
     status: Option<ListedStatus>,
     project: Option<String>,
     /// YYYY-MM-DD, today, yesterday, or <N>d for N days ago.
     since: Option<String>,
-    /// The last day, written like since.
+    /// The last day, likewise.
     until: Option<String>,
     offset: Option<f64>,
     /// 1 to 20.
@@ -49,20 +49,19 @@ impl Tool for ListTool {
     }
 }
 
-/// Read the text behind a reference. A long one comes in pages: go on from next_offset.
+/// Read the text behind a reference. A long one goes on from next_offset.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReadTool {
-    /// ticket:<id>, report:<ticket id>, file:<ticket id> (lists its result), file:<ticket id>/<path>, diff:<ticket id>, check:<ticket id>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>
+    /// ticket:<id>, report:<ticket>, file:<ticket> (lists its result), file:<ticket>/<path>, diff:<ticket>, check:<ticket>, msg:<id>, blob:<id>, trigger:<id> or thread:<key>
     #[serde(rename = "ref")]
     reference: String,
-    /// In characters.
     offset: Option<f64>,
     /// In characters.
     limit: Option<f64>,
-    /// Also list what it was derived from.
+    /// Also list its origins.
     follow: Option<bool>,
-    /// How far to follow, 1 to 4.
+    /// How far, 1 to 4.
     hops: Option<f64>,
 }
 

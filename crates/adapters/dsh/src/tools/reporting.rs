@@ -14,30 +14,29 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<ReportTool>()];
 
-/// Report on your Ticket. Send "progress" beside another tool call, not as a step of its own. "done", "failed" and "blocked" end your turn.
+/// Report on your Ticket. Send "progress" beside another tool call. The other states end your turn.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReportTool {
     ticket_id: String,
-    /// What happened, in short. With "blocked", your question.
+    /// Keep it short. With "blocked", your question.
     summary: String,
     #[schemars(with = "Option<String>", extend("enum" = ReportState::VARIANTS))]
     state: Option<ReportState>,
-    /// What should happen next.
     next: Option<String>,
     /// Where the work is.
     workspace: Option<String>,
-    /// Files or folders in your working directory that are or show the result. They are kept for the operator. With "done" they must exist.
+    /// Files or folders in your working directory that are or show the result.
     evidence: Option<Vec<String>>,
-    /// With "blocked", if you wait for something mechanical: resume me after this many seconds, 60 or more.
+    /// With "blocked", if you wait for something mechanical: seconds until you resume, 60 or more.
     retry_after_s: Option<f64>,
     /// Only if your brief explains it.
     quiet: Option<bool>,
     /// Likewise.
     title: Option<String>,
-    /// One sentence for later workers. Only after the operator or a reviewer corrected you, or something about the project cost you time.
+    /// One sentence for later workers. Only if you were corrected, or something about the project cost you time.
     note: Option<String>,
-    /// Other work that you noticed and left alone, each as a whole request.
+    /// Other work that you noticed and left, each as a whole request.
     follow_ups: Option<Vec<String>>,
 }
 

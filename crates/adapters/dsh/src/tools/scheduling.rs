@@ -13,22 +13,21 @@ use crate::wire::to_engine::{News, ToolOutcome};
 
 pub const TOOLS: &[Entry] = &[Entry::of::<ScheduleTool>()];
 
-/// Work that repeats. Each time opens a Ticket. "list" answers questions about schedules. "add" needs id, cron, tz and text; tell the operator the next times that it answers with. "run" starts one now.
+/// List or manage work that repeats, which no worker can set up. "add" needs id, cron, tz and text; tell the operator the next times. "run" starts one now.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ScheduleTool {
     #[schemars(with = "String", extend("enum" = ScheduleAction::VARIANTS))]
     action: ScheduleAction,
-    /// Its short name, with no spaces.
+    /// A name with no spaces.
     id: Option<String>,
-    /// Five fields: minute, hour, day, month, weekday.
+    /// Minute, hour, day, month, weekday.
     cron: Option<String>,
-    /// The zone's name at the end of [Now].
+    /// The zone at the end of [Now].
     tz: Option<String>,
     /// The whole request for one run.
     text: Option<String>,
     project: Option<String>,
-    /// As in superagent_ask.
     model: Option<String>,
 }
 

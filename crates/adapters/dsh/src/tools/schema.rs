@@ -18,6 +18,10 @@ pub fn of<T: JsonSchema>() -> (Value, Value) {
 }
 
 fn simplify_properties(object: &mut Value) {
+    // A call with an unknown parameter is refused with the list of known ones, so each request need not say so.
+    if let Some(keys) = object.as_object_mut() {
+        keys.retain(|key, _| key != "additionalProperties");
+    }
     let properties = object.get_mut("properties").and_then(Value::as_object_mut);
     for property in properties.into_iter().flat_map(|all| all.values_mut()).filter_map(Value::as_object_mut) {
         property.retain(|key, _| !["format", "default"].contains(&key.as_str()));

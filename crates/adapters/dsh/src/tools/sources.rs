@@ -14,11 +14,10 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<SourcesTool>()];
 
-/// See the Sources, the messages that came through them, why one started no work, and what is undelivered.
+/// See the Sources, their messages, why one started no work, and what is undelivered.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SourcesTool {
-    /// Only this Source's messages.
     source: Option<String>,
     #[schemars(with = "Option<String>", extend("enum" = Disposition::VARIANTS))]
     disposition: Option<Disposition>,

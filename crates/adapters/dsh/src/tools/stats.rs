@@ -14,13 +14,13 @@ use crate::wire::to_engine::ToolOutcome;
 
 pub const TOOLS: &[Entry] = &[Entry::of::<StatsTool>()];
 
-/// Sum up a period, such as the night or the month: what needs the operator, what landed or failed, the cost for each landed change, and the time to land. Answer briefly, begin with what needs the operator, and give each figure with its count.
+/// Sum up a period: what landed or failed, its cost and its time to land. For a night, add superagent_list. Begin with what needs the operator, and give each figure with its count.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct StatsTool {
-    /// Hours ago as <N>h, days ago as <N>d, or YYYY-MM-DD. Leave it out for 30 days.
+    /// <N>h or <N>d ago, or YYYY-MM-DD. The default is 30d.
     since: Option<String>,
-    /// Only if the operator named one.
+    /// Only if named.
     project: Option<String>,
     /// Only to compare.
     #[schemars(with = "Option<String>", extend("enum" = StatsBy::VARIANTS))]

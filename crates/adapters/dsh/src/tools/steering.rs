@@ -14,7 +14,7 @@ use crate::wire::to_engine::{News, ToolOutcome};
 
 pub const TOOLS: &[Entry] = &[Entry::of::<StatusTool>(), Entry::of::<ReopenTool>(), Entry::of::<ControlTool>()];
 
-/// Interrupt a running worker that seems lost, and make it report. This is step (a); a notice tells you when the next is due. To see how work stands, use superagent_list.
+/// Interrupt a running worker and make it report. Only if the operator doubts it. This is step (a); a notice says when the next is due.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct StatusTool {
@@ -35,12 +35,12 @@ impl Tool for StatusTool {
 #[serde(deny_unknown_fields)]
 struct ReopenTool {
     ticket_id: String,
-    /// Your guesses about what went wrong, passed on as unverified.
+    /// Your own guesses about what went wrong.
     #[schemars(with = "Option<Vec<String>>")]
     leads: Option<Vec<serde_json::Value>>,
-    /// Replaces the original request.
+    /// Replaces the request.
     task: Option<String>,
-    /// Only if the operator chooses another.
+    /// Only if the operator chooses one.
     model: Option<String>,
 }
 
@@ -62,7 +62,7 @@ impl Tool for ReopenTool {
     }
 }
 
-/// Cancel, pause or resume a Ticket, or dismiss its failure. Resuming grants a used-up budget again, and ends a wait for not_before. "accept" delivers work that a review or a CI change holds back. "land" merges a result, "discard" gives it up, "preview" runs it, and "revert" undoes its landing. "approve" starts a goal's plan, and "skip", on a step's Ticket, lets its goal go on without it. "follow_up" files work that its worker suggested.
+/// Steer a Ticket. "resume" also renews a budget or ends not_before. "dismiss" clears a failure. "accept" delivers work held for a review or a CI change. "land" merges a result, "discard" drops it, "preview" runs it, and "revert" undoes its landing. "approve" starts a plan, and "skip" leaves out a step's Ticket. "follow_up" files a worker's suggestion.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ControlTool {
@@ -71,14 +71,14 @@ struct ControlTool {
     /// Leave it out to pause or resume all work.
     ticket_id: Option<String>,
     reason: Option<String>,
-    /// To accept a CI change: the commit that the operator was shown.
+    /// To accept a CI change: the one that the operator saw.
     commit: Option<String>,
-    /// To land on this branch instead.
+    /// Another branch to land on.
     onto: Option<String>,
-    /// To approve: the revision of the plan that the operator was shown.
+    /// To approve: the one that the operator saw.
     #[schemars(with = "Option<f64>")]
     revision: Option<u32>,
-    /// To approve: the ids of steps to leave out.
+    /// To approve: ids of steps to leave out.
     drop: Option<Vec<String>>,
     /// Which follow-up, from 1.
     #[schemars(with = "Option<f64>")]

@@ -1,5 +1,6 @@
 //! The first exchange. The shim says hello, and the answer holds all that it must know of the engine's policy.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,8 @@ pub struct Welcome {
 pub struct Trim {
     pub role: Role,
     pub tools: Vec<&'static str>,
+    /// Optional parameters, by the name of their tool.
+    pub parameters: BTreeMap<&'static str, Vec<&'static str>>,
     /// Parts of the system prompt and of the runtime context, by their names.
     pub sections: Vec<&'static str>,
     /// Text that is added to the end of the role's system prompt.
