@@ -3,6 +3,7 @@
 
 import { recordPageAddress } from './shim/address.js'
 import { Commands } from './shim/commands.js'
+import { tellProjects } from './shim/context.js'
 import { Endpoints } from './shim/endpoints.js'
 import { Engine, reason, say } from './shim/engine.js'
 import { Boxes } from './shim/isolation/boxes.js'
@@ -70,13 +71,10 @@ async function install(ctx, engine, sessions, welcome) {
   superviseWorkers(ctx, welcome)
   // If the preset's id is taken, the Sessions that have it are somebody else's.
   let isPresetOurs = false
-  meterModelCalls(
-    ctx,
-    engine,
-    sessions,
-    welcome.worker_prefix,
-    agent => isPresetOurs && hasPreset(ctx, agent, welcome.preset.id),
-  )
+  /** @param {Harness.Agent} agent */
+  const isRouter = agent => isPresetOurs && hasPreset(ctx, agent, welcome.preset.id)
+  meterModelCalls(ctx, engine, sessions, welcome.worker_prefix, isRouter)
+  tellProjects(ctx, engine, isRouter)
   isolateWorkers(ctx, sessions, welcome.worker_prefix)
   sessions.rounds.markCommands(ctx)
   const presetProblem = await installPreset(ctx, welcome.preset)

@@ -55,7 +55,6 @@ pub async fn serve() -> anyhow::Result<()> {
     panel::serve(&bridge, &reading, &hello, &state_dir);
     let welcome = Welcome {
         router_preset_id: reading.config.router_preset_id.clone(),
-        projects: reading.config.settings.projects.keys().cloned().collect(),
         router_directory: state_dir.join("router"),
         workers_directory: concierge_workdir::layout::root(&state_dir),
         messages,

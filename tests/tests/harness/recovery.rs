@@ -94,8 +94,7 @@ async fn a_router_finishes_its_turn_and_then_knows_the_projects_of_a_new_config(
         harness.reload(config).await?;
         until("the new preset", async || Ok(harness.console().matches("registered").count() > registered)).await?;
         assert!(!puppet.call("superagent_list", json!({})).await?.is_error);
-        let naming = format!("`project`: {name}.");
-        assert!(!puppet.request().await?.system.contains(&naming), "the preset changed in the middle of a turn");
+        assert_ne!(puppet.request().await?.projects, [name], "its context changed in the middle of a turn");
         puppet.answer(Reply::text("Done.")).await?;
         until("the turn to be completed", async || {
             Ok(router.turns().await?.iter().all(|turn| turn.end.as_deref() == Some("completed")))
@@ -104,7 +103,8 @@ async fn a_router_finishes_its_turn_and_then_knows_the_projects_of_a_new_config(
 
         router.prompt("And now?").await?;
         let request = puppet.request().await?;
-        assert_mentions(&request.system, &[&naming, "`land`"]);
+        assert_eq!(request.projects, [name]);
+        assert_mentions(&request.system, &["`land`"]);
         assert_eq!(request.tools, tools);
         assert!(!puppet.call("superagent_list", json!({})).await?.is_error);
         puppet.answer(Reply::text("Nothing.")).await?;

@@ -36,8 +36,6 @@ use wire::to_shim::Say;
 
 pub struct Welcome {
     pub router_preset_id: String,
-    /// The names of the config's projects. The Router asks for those that were added.
-    pub projects: Vec<String>,
     /// The working directory of the Router that we create.
     pub router_directory: PathBuf,
     /// The Harness must run no git of its own in any directory below this.

@@ -16,12 +16,8 @@ const SHELL: &str = if cfg!(windows) { "pwsh" } else { "bash" };
 /// The parts of the runtime context that a Router has no use for, since it runs no command and writes no file.
 const WITHHELD_FROM_ROUTERS: [&str; 4] = ["sandbox:policy", "approval:policy", "harness:source", "app:web-surface"];
 
-pub fn router(id: &str, projects: &[String]) -> Preset {
-    let mut prompt = include_str!("router_prompt.md").to_owned();
-    if !projects.is_empty() {
-        prompt += &format!("\n[Projects] {}\n", projects.join(", "));
-    }
-    let persona = json!({"prefix": prompt, "complete": true});
+pub fn router(id: &str) -> Preset {
+    let persona = json!({"prefix": include_str!("router_prompt.md"), "complete": true});
     let limits = json!({"allow": tools::of(Audience::Routers), "withheld": WITHHELD_FROM_ROUTERS});
     Preset {
         id: id.into(),

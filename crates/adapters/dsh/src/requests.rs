@@ -104,6 +104,10 @@ impl Handler for Bridge {
         Ok(self.core()?.signals.models_changed().await?)
     }
 
+    async fn project_names(&self, (): ()) -> Outcome<Vec<String>> {
+        Ok(self.core()?.signals.project_names().await?)
+    }
+
     async fn operator_typed(&self, TypedMessage { caller, id, text }: TypedMessage) -> Outcome<()> {
         Ok(self.core()?.signals.operator_typed(&caller.into(), &id, &text).await?)
     }

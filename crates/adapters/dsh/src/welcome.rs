@@ -73,14 +73,11 @@ const ROLES: [RoleRule; 4] = [
 
 impl Bridge {
     /// Answers the hello. The Harness waits for this.
-    pub fn welcome(
-        &self,
-        Welcome { router_preset_id, projects, router_directory, workers_directory, messages }: Welcome,
-    ) {
+    pub fn welcome(&self, Welcome { router_preset_id, router_directory, workers_directory, messages }: Welcome) {
         self.0.router_directory.get_or_init(|| router_directory);
         let welcome = handshake::Welcome {
             tools: tools::described(),
-            preset: preset::router(&router_preset_id, &projects),
+            preset: preset::router(&router_preset_id),
             worker_prefix: WORKER_PREFIX,
             successor_prefix: SUCCESSOR_PREFIX,
             workers_directory: workers_directory.to_string_lossy().into(),

@@ -48,7 +48,7 @@ export function hasPreset(ctx, agent, presetId) {
 }
 
 /**
- * A loaded Session stays on the revision of the preset that it began with, whose prompt names the projects of an earlier config.
+ * A loaded Session stays on the revision of the preset that it began with, whose prompt and tools may be an earlier version's.
  * @param {Harness.Context} ctx @param {Harness.Agent} agent @param {string} presetId
  */
 async function renewPreset(ctx, agent, presetId) {

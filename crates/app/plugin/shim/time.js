@@ -1,9 +1,9 @@
 // The time at which the operator wrote, so that a Router can work out "tonight".
 //
-// It goes with the message, so the start of each request stays the same for the provider's cache. The Harness's own
-// `time-context` may be ten minutes old, and after a notice it gives the host's zone and says to ask the operator.
+// The Harness's own `time-context` may be ten minutes old, and after a notice it gives the host's zone and says to ask
+// the operator.
 
-import { randomUUID } from 'node:crypto'
+import { addContext } from './context.js'
 
 /** Such as `Sun 2027-01-31T21:05+08:00 Asia/Shanghai`. @param {number} now @param {string | undefined} timeZone */
 export function localTime(now, timeZone) {
@@ -27,18 +27,6 @@ export function localTime(now, timeZone) {
 
 /** @param {Harness.Context} ctx */
 export function tellTime(ctx) {
-  ctx.on('agent/pre-step', async (_, next) => {
-    const step = /** @type {{ messages?: Harness.Message[] }} */ (await next())
-    const typed = step.messages?.findLast(({ source }) => source.kind === 'user')
-    if (!step.messages || !typed) return step
-    // The browser's zone, which the Harness has checked. Without one, it is this machine's.
-    const text = `[Now] ${localTime(Date.now(), typed.source.clientTimeZone)}`
-    const time = {
-      id: randomUUID(),
-      role: 'user',
-      content: [{ type: 'text', text }],
-      source: { kind: 'concierge-time' },
-    }
-    return { ...step, messages: [...step.messages, time] }
-  })
+  // The browser's zone, which the Harness has checked. Without one, it is this machine's.
+  addContext(ctx, 'concierge-time', typed => `[Now] ${localTime(Date.now(), typed.source.clientTimeZone)}`)
 }

@@ -12,6 +12,7 @@ declare namespace Wire {
     why_refused: { params: Caller, answer: string };
     operator_typed: { params: TypedMessage, answer: void };
     models_changed: { params: null, answer: void };
+    project_names: { params: null, answer: Array<string> };
     condition: { params: ConditionReport, answer: void };
     sessions_changed: { params: null, answer: void };
     sandbox: { params: Subject, answer: Sandbox };

@@ -141,6 +141,10 @@ impl HarnessSignals for Concierge {
         self.fresh_catalogue().await.map(drop)
     }
 
+    async fn project_names(&self) -> Result<Vec<String>, Error> {
+        Ok(self.projects().await?.into_keys().collect())
+    }
+
     async fn operator_typed(&self, caller: &Caller, message_id: &str, text: &str) -> Result<(), Error> {
         self.take_typed(caller, message_id, text).await
     }

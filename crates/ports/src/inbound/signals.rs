@@ -49,6 +49,8 @@ pub trait HarnessSignals: Send + Sync {
     async fn why_refused(&self, caller: &Caller) -> Result<String, Error>;
     /// The Harness has booted, or its providers have changed.
     async fn models_changed(&self) -> Result<(), Error>;
+    /// What a Router is told with each of the operator's messages.
+    async fn project_names(&self) -> Result<Vec<String>, Error>;
     /// The operator has typed a message in the caller's own Session. A repeat of its id adds nothing.
     async fn operator_typed(&self, caller: &Caller, message_id: &str, text: &str) -> Result<(), Error>;
 }

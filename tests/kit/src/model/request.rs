@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::{Notice, WORKER_PREFIX};
 
+const PROJECTS: &str = "[Projects] ";
 /// How the blocks begin that the Harness and the Router preset add to a conversation by themselves.
 const HARNESS_CONTEXT: [&str; 6] = [
     "[Now] ",
@@ -33,6 +34,8 @@ pub struct Request {
     pub results: Vec<ToolResult>,
     /// The part of `results` that came after the model last spoke.
     pub new_results: Vec<ToolResult>,
+    /// The projects that a Router was last told of.
+    pub projects: Vec<String>,
     pub body: Value,
 }
 
@@ -80,6 +83,8 @@ impl Request {
             };
             self.results.push(result.clone());
             self.new_results.push(result);
+        } else if let Some(names) = block["text"].as_str().and_then(|text| text.strip_prefix(PROJECTS)) {
+            self.projects = names.split(", ").map(str::to_owned).collect();
         } else if let Some(text) = block["text"].as_str()
             && !HARNESS_CONTEXT.iter().any(|opening| text.starts_with(opening))
         {

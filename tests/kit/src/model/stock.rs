@@ -108,7 +108,7 @@ fn call_for(request: &Request, text: &str) -> (&'static str, Value) {
     let first_word = text.trim_start().split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
     let notices = request.texts.iter().filter_map(|text| Notice::all_in(text)).flatten();
     let named = text.strip_prefix("In ").and_then(|rest| Some(rest.split_once(',')?.0));
-    let project = named.filter(|name| request.system.contains(&format!("`project`: {name}")));
+    let project = named.filter(|name| request.projects.iter().any(|each| each == name));
     let proposed = notices.clone().rev().find(|notice| notice.state == "plan");
     if let Some(Notice { ticket_id, raw, .. }) = proposed.filter(|_| text.starts_with("Approve it")) {
         let approval = json!({ "action": "approve", "ticket_id": ticket_id, "revision": raw["revision"] });

@@ -26,6 +26,7 @@ super::messages_to_engine! {
     operator_typed(TypedMessage) -> ();
     /// The Harness has booted, or its providers have changed.
     models_changed(()) -> ();
+    project_names(()) -> Vec<String>;
     condition(ConditionReport) -> ();
     /// A Session has started or ended a turn, or was unloaded.
     sessions_changed(()) -> ();
