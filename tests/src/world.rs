@@ -286,22 +286,7 @@ impl<S> World<S> {
         action: ControlAction,
         ticket: Option<&TicketId>,
     ) -> Result<Controlled, Error> {
-        let controlled = self
-            .core
-            .control(
-                caller,
-                Control {
-                    action,
-                    ticket_id: ticket.cloned(),
-                    reason: None,
-                    commit: None,
-                    onto: None,
-                    revision: None,
-                    drop: Vec::new(),
-                    number: None,
-                },
-            )
-            .await;
+        let controlled = self.core.control(caller, Control::new(action, ticket.cloned())).await;
         self.settle().await;
         controlled
     }

@@ -20,16 +20,7 @@ async fn suggest(world: &World, ticket: &TicketId, state: ReportState, texts: &[
 }
 
 async fn file(world: &World, caller: &Caller, ticket: &TicketId, number: Option<usize>) -> Result<TicketId, Error> {
-    let control = Control {
-        action: ControlAction::FollowUp,
-        ticket_id: Some(ticket.clone()),
-        reason: None,
-        commit: None,
-        onto: None,
-        revision: None,
-        drop: Vec::new(),
-        number,
-    };
+    let control = Control { number, ..Control::new(ControlAction::FollowUp, Some(ticket.clone())) };
     let controlled = world.core.control(caller, control).await;
     world.settle().await;
     Ok(controlled?.ticket.unwrap().id)

@@ -157,23 +157,7 @@ async fn resume_under_a_clock_that_is_ahead_puts_no_trial_off() {
     world.repositories.unreachable.lock().unwrap().clear();
     let time = world.clock.now();
     world.clock.set(time + minutes(180));
-    world
-        .core
-        .control(
-            &Caller::Operator,
-            Control {
-                action: ControlAction::Resume,
-                ticket_id: None,
-                reason: None,
-                commit: None,
-                onto: None,
-                revision: None,
-                drop: Vec::new(),
-                number: None,
-            },
-        )
-        .await
-        .unwrap();
+    world.core.control(&Caller::Operator, Control::new(ControlAction::Resume, None)).await.unwrap();
     world.clock.set(time);
     world.pass(minutes(1)).await;
     assert_eq!(states(&world, &tickets).await, ["running"]);

@@ -52,16 +52,7 @@ async fn reports_requests_and_controls_take_effect_once_but_a_refused_call_may_b
         let report = NewReport { ticket_id: ticket.clone(), state, summary: "Blue".into(), ..NewReport::default() };
         call(&world, key).report(&worker(&ticket), report).await.map(|reported| reported.ticket.reports).ok()
     };
-    let pause = Control {
-        action: ControlAction::Pause,
-        ticket_id: Some(ticket.clone()),
-        reason: None,
-        commit: None,
-        onto: None,
-        revision: None,
-        drop: Vec::new(),
-        number: None,
-    };
+    let pause = Control::new(ControlAction::Pause, Some(ticket.clone()));
     call(&world, "pause").control(&router, pause.clone()).await.unwrap();
     world.control(&Caller::Operator, ControlAction::Resume, Some(&ticket)).await.unwrap();
     call(&world, "pause").control(&router, pause).await.unwrap();

@@ -196,22 +196,7 @@ impl Sim {
 
     pub fn control(&mut self, caller: Caller, action: ControlAction, ticket_id: Option<TicketId>) {
         self.engine.call(caller.is_attended(), async move |core| {
-            drop(
-                core.control(
-                    &caller,
-                    Control {
-                        action,
-                        ticket_id,
-                        reason: None,
-                        commit: None,
-                        onto: None,
-                        revision: None,
-                        drop: Vec::new(),
-                        number: None,
-                    },
-                )
-                .await,
-            );
+            drop(core.control(&caller, Control::new(action, ticket_id)).await);
         });
     }
 }

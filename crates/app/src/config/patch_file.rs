@@ -10,15 +10,6 @@ use super::keys::KEYS;
 use super::unknown;
 
 const ID: &str = "concierge";
-/// Another plugin is unlikely to have these, while it may well have `concurrency` or `language`.
-const ONLY_OURS: [&str; 6] = [
-    "ticketTokenBudget",
-    "dailyTokenBudget",
-    "ticketCostBudget",
-    "dailyCostBudget",
-    "ticketRunLimitMs",
-    "workerPermission",
-];
 
 #[derive(Debug, PartialEq)]
 pub struct Mistake {
@@ -172,7 +163,7 @@ impl PatchFile {
 
     fn check_foreign(&mut self, row: Yaml) {
         let entries = row.entries().into_iter().chain(row.get("config").map(Yaml::entries).unwrap_or_default());
-        for (key, line, _) in entries.filter(|(key, ..)| ONLY_OURS.contains(key)) {
+        for (key, line, _) in entries.filter(|(key, ..)| unknown::LIMIT_KEYS.contains(key)) {
             self.note(line, why::key_in_foreign_row(key));
         }
     }

@@ -5,20 +5,18 @@ use concierge_ports::why::{self, Why};
 use super::keys::KEYS;
 use super::projects;
 
-/// Without one of these, work would run with less of a limit, in another place, or with nobody told.
-const SAFETY_KEYS: [&str; 11] = [
+/// Without one of these, work would run with less of a limit. Another plugin is unlikely to have them, while it may well
+/// have `concurrency` or `language`.
+pub const LIMIT_KEYS: [&str; 6] = [
     "ticketTokenBudget",
     "dailyTokenBudget",
     "ticketCostBudget",
     "dailyCostBudget",
     "ticketRunLimitMs",
     "workerPermission",
-    "projects",
-    "stateDir",
-    "database",
-    "notify",
-    "notifyUrl",
 ];
+/// Without one of these, work would run in another place, or with nobody told.
+const PLACE_KEYS: [&str; 5] = ["projects", "stateDir", "database", "notify", "notifyUrl"];
 /// A shorter name may be a part of a key by chance.
 const SHORTEST_PART: usize = 6;
 
@@ -45,6 +43,7 @@ pub fn correction(name: &str) -> Option<Why> {
     }
     let has_as_part = |known: &&str| name.len() >= SHORTEST_PART && plain(known).contains(&plain(name));
     let misspelt = Some(nearest(name)).filter(|known| is_near(known, name));
-    let meant = misspelt.or(SAFETY_KEYS.into_iter().filter(has_as_part).min_by_key(|known| known.len()))?;
-    SAFETY_KEYS.contains(&meant).then(|| why::expected_spelling(meant))
+    let safety_keys = [&LIMIT_KEYS[..], &PLACE_KEYS].concat();
+    let meant = misspelt.or(safety_keys.iter().copied().filter(has_as_part).min_by_key(|known| known.len()))?;
+    safety_keys.contains(&meant).then(|| why::expected_spelling(meant))
 }

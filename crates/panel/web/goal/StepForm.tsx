@@ -1,14 +1,14 @@
 // Changing one step of a plan that waits for approval.
 
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { FormEvent } from 'react'
 import type { PlanStep, StepView } from '../api'
+import { FormButtons } from '../parts/Buttons'
 import { useScene } from '../state/scene'
 
 type Props = { step: StepView; steps: StepView[]; save(change: Partial<PlanStep>): void; close(): void }
 
 export function StepForm({ step, steps, save, close }: Props) {
-  const { t, isBusy } = useScene()
+  const { t } = useScene()
   const others = steps.filter(({ id }) => id !== step.id)
   const send = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault()
@@ -37,14 +37,7 @@ export function StepForm({ step, steps, save, close }: Props) {
           ))}
         </fieldset>
       )}
-      <div className="cg-actions">
-        <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy}>
-          {t.goal.save}
-        </Button>
-        <Button size="sm" onClick={close}>
-          {t.answer.back}
-        </Button>
-      </div>
+      <FormButtons save={t.goal.save} close={close} />
     </form>
   )
 }

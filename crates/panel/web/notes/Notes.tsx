@@ -3,6 +3,7 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type FormEvent, useState } from 'react'
 import type { Note, Workload } from '../api'
+import { EditButtons, FormButtons } from '../parts/Buttons'
 import { Choice } from '../parts/Choice'
 import { Fold, type Folding } from '../parts/Fold'
 import { Table } from '../parts/Table'
@@ -12,7 +13,7 @@ import { useNoteChange } from './change'
 
 /** With no `note`, it adds one. */
 function NoteForm({ note, projects, close }: { note?: Note; projects: string[]; close(): void }) {
-  const { t, isBusy } = useScene()
+  const { t } = useScene()
   const change = useNoteChange()
   const send = async (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault()
@@ -28,20 +29,13 @@ function NoteForm({ note, projects, close }: { note?: Note; projects: string[]; 
         <textarea name="text" autoFocus required rows={2} defaultValue={note?.text} />
       </label>
       {!note && <Choice name="project" label={t.detail.project} none={t.notes.allWork} choices={projects} />}
-      <div className="cg-actions">
-        <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy}>
-          {t.notes.save}
-        </Button>
-        <Button size="sm" onClick={close}>
-          {t.answer.back}
-        </Button>
-      </div>
+      <FormButtons save={t.notes.save} close={close} />
     </form>
   )
 }
 
 export function Notes({ workload, ...folding }: Folding & { workload: Workload }) {
-  const { t, canAct, isBusy } = useScene()
+  const { t, canAct } = useScene()
   const change = useNoteChange()
   const [editing, setEditing] = useState<Note | 'new'>()
   const { notes, used, room } = workload.notes
@@ -52,19 +46,11 @@ export function Notes({ workload, ...folding }: Folding & { workload: Workload }
       <td>
         <p>{note.text}</p>
         {canAct && (
-          <div className="cg-actions">
-            <Button variant="outline" size="sm" onClick={() => setEditing(note)}>
-              {t.notes.edit}
-            </Button>
-            <Button
-              variant="outline"
-              size="sm"
-              aria-disabled={isBusy}
-              onClick={() => change({ action: 'remove', number: note.number }, note.text)}
-            >
-              {t.notes.remove}
-            </Button>
-          </div>
+          <EditButtons
+            words={t.notes}
+            edit={() => setEditing(note)}
+            remove={() => change({ action: 'remove', number: note.number }, note.text)}
+          />
         )}
       </td>
       <td>{note.project ?? t.notes.allWork}</td>

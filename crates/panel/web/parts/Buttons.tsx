@@ -24,13 +24,20 @@ export function ActionButton({
   )
 }
 
-/** An action that cannot be undone, and so takes a second click. */
-export function ConfirmedButton({ action, id, about }: { action: 'cancel' | 'skip'; id: string; about: string }) {
-  const { t, act, canAct, isBusy } = useScene()
+type Confirming = {
+  label: string
+  question: string
+  /** Whether the first click acts too. */
+  isSure?: boolean
+  /** Resolves to whether it goes on asking. */
+  act(): Promise<boolean> | void
+}
+
+/** For what cannot be undone, and so takes a second click. */
+export function TwoClickButton({ label, question, isSure, act }: Confirming) {
+  const { isBusy } = useScene()
   const [isAsking, setAsking] = useState(false)
-  const click = async () =>
-    canAct && !isAsking ? setAsking(true) : setAsking(!(await act({ action, id }, { about })) && canAct)
-  const question = action === 'cancel' ? t.confirmCancel : t.goal.confirmSkip
+  const click = async () => setAsking(isAsking || isSure ? ((await act()) ?? false) : true)
   return (
     <Button
       variant="outline"
@@ -39,8 +46,50 @@ export function ConfirmedButton({ action, id, about }: { action: 'cancel' | 'ski
       onClick={event => event.detail < 2 && click()}
       onBlur={() => setAsking(false)}
     >
-      {isAsking ? question : t.action[action]}
+      {isAsking ? question : label}
     </Button>
+  )
+}
+
+export function ConfirmedButton({ action, id, about }: { action: 'cancel' | 'skip'; id: string; about: string }) {
+  const { t, act, canAct } = useScene()
+  return (
+    <TwoClickButton
+      label={t.action[action]}
+      question={action === 'cancel' ? t.confirmCancel : t.goal.confirmSkip}
+      isSure={!canAct}
+      act={async () => !(await act({ action, id }, { about })) && canAct}
+    />
+  )
+}
+
+export function FormButtons({ save, close }: { save: string; close(): void }) {
+  const { t, isBusy } = useScene()
+  return (
+    <div className="cg-actions">
+      <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy}>
+        {save}
+      </Button>
+      <Button size="sm" onClick={close}>
+        {t.answer.back}
+      </Button>
+    </div>
+  )
+}
+
+type Editing = { words: { edit: string; remove: string }; edit(): void; remove(): void }
+
+export function EditButtons({ words, edit, remove }: Editing) {
+  const { isBusy } = useScene()
+  return (
+    <div className="cg-actions">
+      <Button variant="outline" size="sm" onClick={edit}>
+        {words.edit}
+      </Button>
+      <Button variant="outline" size="sm" aria-disabled={isBusy} onClick={remove}>
+        {words.remove}
+      </Button>
+    </div>
   )
 }
 

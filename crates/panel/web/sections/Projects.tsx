@@ -3,6 +3,7 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { type FormEvent, useState } from 'react'
 import type { Answer, ProjectOrder, ProjectView } from '../api'
+import { EditButtons, FormButtons } from '../parts/Buttons'
 import { Fold, type Folding } from '../parts/Fold'
 import { Table } from '../parts/Table'
 import { orderProjects } from '../state/client'
@@ -28,7 +29,7 @@ function useChange() {
 
 /** With no `project`, it adds one. */
 function ProjectForm({ project, close }: { project?: ProjectView; close(): void }) {
-  const { t, isBusy } = useScene()
+  const { t } = useScene()
   const change = useChange()
   const send = async (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault()
@@ -62,20 +63,13 @@ function ProjectForm({ project, close }: { project?: ProjectView; close(): void 
           />
         </label>
       ))}
-      <div className="cg-actions">
-        <Button type="submit" variant="primary" size="sm" aria-disabled={isBusy}>
-          {t.projects.save}
-        </Button>
-        <Button size="sm" onClick={close}>
-          {t.answer.back}
-        </Button>
-      </div>
+      <FormButtons save={t.projects.save} close={close} />
     </form>
   )
 }
 
 function Listed({ answer }: { answer: Answer }) {
-  const { t, canAct, isBusy } = useScene()
+  const { t, canAct } = useScene()
   const change = useChange()
   const [editing, setEditing] = useState<ProjectView | 'new'>()
   const { value, trouble } = useLive(['projects'], () => orderProjects({ action: 'list' }), answer)
@@ -88,19 +82,11 @@ function Listed({ answer }: { answer: Answer }) {
         {project.isInConfig && <p className="cg-quiet">{t.projects.inConfig}</p>}
         {project.advice && <p className="cg-quiet">{project.advice}</p>}
         {canAct && !project.isInConfig && (
-          <div className="cg-actions">
-            <Button variant="outline" size="sm" onClick={() => setEditing(project)}>
-              {t.projects.edit}
-            </Button>
-            <Button
-              variant="outline"
-              size="sm"
-              aria-disabled={isBusy}
-              onClick={() => change({ action: 'remove', name: project.name }, project.name)}
-            >
-              {t.projects.remove}
-            </Button>
-          </div>
+          <EditButtons
+            words={t.projects}
+            edit={() => setEditing(project)}
+            remove={() => change({ action: 'remove', name: project.name }, project.name)}
+          />
         )}
       </td>
       <td>{project.tried && t.projects.tried[project.tried]}</td>

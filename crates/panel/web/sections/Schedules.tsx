@@ -1,10 +1,9 @@
 // The schedules, and what can be done to them.
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useState } from 'react'
 import type { ScheduleChange, ScheduleRow, Workload } from '../api'
 import { Ago } from '../parts/Ago'
-import { ActionButton } from '../parts/Buttons'
+import { ActionButton, TwoClickButton } from '../parts/Buttons'
 import { Fold, type Folding } from '../parts/Fold'
 import { TicketLink } from '../parts/Links'
 import { Told } from '../parts/Prose'
@@ -14,24 +13,6 @@ import { changeSchedule } from '../state/client'
 import { useScene } from '../state/scene'
 import { ahead, clock, spent } from '../strings/format'
 import { draftOf, NEW_SCHEDULE, type ScheduleDraft, ScheduleForm, useScheduleDraft } from './ScheduleForm'
-
-/** Removing cannot be undone, so it takes a second click. */
-function RemoveButton({ remove }: { remove(): void }) {
-  const { t, isBusy } = useScene()
-  const [isAsking, setAsking] = useState(false)
-  const click = () => (isAsking ? remove() : setAsking(true))
-  return (
-    <Button
-      variant="outline"
-      size="sm"
-      aria-disabled={isBusy}
-      onClick={event => event.detail < 2 && click()}
-      onBlur={() => setAsking(false)}
-    >
-      {isAsking ? t.schedules.confirmRemove : t.schedules.remove}
-    </Button>
-  )
-}
 
 function Schedule({ schedule, edit, remove }: { schedule: ScheduleRow; edit(): void; remove(): void }) {
   const { t, now, canAct } = useScene()
@@ -77,7 +58,7 @@ function Schedule({ schedule, edit, remove }: { schedule: ScheduleRow; edit(): v
               <Button variant="outline" size="sm" onClick={edit}>
                 {t.schedules.edit}
               </Button>
-              <RemoveButton remove={remove} />
+              <TwoClickButton label={t.schedules.remove} question={t.schedules.confirmRemove} act={remove} />
             </>
           )}
         </div>
