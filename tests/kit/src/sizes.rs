@@ -2,12 +2,15 @@
 
 use anyhow::{Context, Result};
 
-use crate::{Model, Session, worker_session};
+use crate::{Model, Request, Session, paths, worker_session};
 
 /// The first requests are this measurement at commit 427a0db. The growth is that at commit 287c99a, which showed whole
 /// answers.
 const BASELINES: Sizes =
     Sizes { workers_first_request: 20_077.0, routers_first_request: 10_291.0, routers_growth_per_ticket: 2_728.0 };
+
+/// How long the path of the folder of homes was when the baselines were measured.
+const SCRATCH_CHARS: usize = 31;
 
 const REQUESTS: [&str; 8] = [
     "Rotate the staging key, and tell me which services had to be restarted for it.",
@@ -48,6 +51,13 @@ impl Sizes {
     }
 }
 
+/// A request names paths, so it is counted as if they were as long as the baseline's, wherever the checkout is.
+fn chars(request: &Request) -> Result<usize> {
+    let scratch = paths::scratch()?.display().to_string();
+    let paths = request.body.to_string().matches(&scratch).count();
+    Ok(request.chars() + paths * SCRATCH_CHARS - paths * scratch.chars().count())
+}
+
 /// Has a new Router get eight Tickets done, one after the other, and returns those too. It needs the stock script.
 pub async fn measure(model: &Model, router: &Session) -> Result<(Sizes, Vec<String>)> {
     let (mut tickets, mut openings) = (Vec::new(), Vec::new());
@@ -60,10 +70,10 @@ pub async fn measure(model: &Model, router: &Session) -> Result<(Sizes, Vec<Stri
         let ticket = asked["ticket_id"].as_str().context("no Ticket")?;
         router.hears(ticket, "done").await?;
         tickets.push(ticket.to_owned());
-        openings.push(opening.chars());
+        openings.push(chars(opening)?);
     }
     let sizes = Sizes {
-        workers_first_request: model.requests_from(&worker_session(&tickets[0]))[0].chars() as f64,
+        workers_first_request: chars(&model.requests_from(&worker_session(&tickets[0]))[0])? as f64,
         routers_first_request: openings[0] as f64,
         routers_growth_per_ticket: (openings[REQUESTS.len()] - openings[0]) as f64 / REQUESTS.len() as f64,
     };

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use concierge_testkit::{eventually, until};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Folder, Scene, Worker};
 use crate::support::*;
@@ -38,7 +38,7 @@ async fn only_work_that_a_fresh_checkout_passes_lands_by_itself() -> Result<()> 
     let first = scenario(only_what_the_worker_changed_lands(scene)).await?;
     let renamer = scenario(an_earlier_build_does_not_pass_a_check(scene)).await?;
     scenario(a_change_to_the_check_waits(scene)).await?;
-    scenario(gc_spares_a_side_branch(scene, &first, &renamer)).await
+    scenario(cleaning_up_spares_a_side_branch(scene, &first, &renamer)).await
 }
 
 async fn only_what_the_worker_changed_lands(scene: &Scene) -> Result<Worker> {
@@ -69,13 +69,11 @@ async fn a_change_to_the_check_waits(scene: &Scene) -> Result<()> {
     Ok(())
 }
 
-async fn gc_spares_a_side_branch(scene: &Scene, first: &Worker, renamer: &Worker) -> Result<()> {
-    let spared = async |worker: &Worker| {
-        let listed = scene.harness.cli().run(&["gc", "--older-than", "0"]).await?["directories"].take();
-        let own = listed.as_array().into_iter().flatten().find(|each| each["ticket"] == worker.ticket);
-        own.map(|own| own["spared"].clone()).context("it is not listed")
-    };
-    assert_mentions(&spared(first).await?.to_string(), &["the branch idea"]);
-    assert_eq!(spared(renamer).await?, Value::Null);
+async fn cleaning_up_spares_a_side_branch(scene: &Scene, first: &Worker, renamer: &Worker) -> Result<()> {
+    until("the later clone to go", async || Ok(!scene.harness.worker_dir(&renamer.ticket).exists())).await?;
+    let listed = scene.harness.cli().run(&["gc", "--older-than", "0"]).await?["directories"].take();
+    let own = listed.as_array().into_iter().flatten().find(|each| each["ticket"] == first.ticket);
+    assert_mentions(&own.context("it is not listed")?["spared"].to_string(), &["the branch idea"]);
+    assert!(scene.harness.worker_dir(&first.ticket).join(".git").exists());
     Ok(())
 }
