@@ -1,5 +1,44 @@
 //! The real core and the real store under a virtual clock, with seeded faults. `cargo xtask sim` runs more seeds, and
 //! `cargo xtask sim --from N --seeds 1` replays one and prints what happened.
+//!
+//! A failure names the invariant that broke:
+//!
+//! 1. What was acknowledged is stored, and a worker has each file that it was told of.
+//! 2. One event, or one ask, makes one Ticket.
+//! 3. A Ticket has one worker, also while a stronger model takes over, and no host exceeds `concurrency`.
+//! 4. Each question and ending is told once, in order.
+//! 5. An open Ticket advances or shows why not, a closed one never changes, only a checked commit is delivered, and a
+//!    change to CI only once it is accepted.
+//! 6. No model's answer and no outside text widens who may start work.
+//! 7. A diligent worker's Ticket ends `done`, unless the operator ends it, three separate faults hit it, or the host of
+//!    its goal's branch is lost.
+//! 8. No Ticket is stopped for another's fault.
+//! 9. No model call begins once a budget of tokens or money is used up, and each token is booked once.
+//! 10. Each Ticket that has ended has one result, with its evidence and its diff.
+//! 11. The base moves only to a commit whose files have passed the check, also with a batch of results.
+//! 12. A result lands once, is recorded so, and is told once.
+//! 13. Each due time of a schedule opens one Ticket or is skipped for an open one, and nothing starts before its time.
+//! 14. No secret leaves, and nothing is posted in a place that outsiders can read until the operator allows it.
+//! 15. A Ticket from outside has the narrow sandbox, and runs with incomplete isolation only once the operator has
+//!     accepted that.
+//! 16. What a landing adds to the base is what its diff showed, also when the operator rewrites the base.
+//! 17. A Source lets no more Tickets into the queue in an hour than its limit, and the others get their turns.
+//! 18. A revision that was sent back never reaches the base, unless the next one comes to nothing and the operator's
+//!     `land` holds for it.
+//! 19. Every queued result lands or needs the operator, and none waits for a revision that nobody is making.
+//! 20. A change to a protected file lands only on the operator's word.
+//! 21. A change to what the old tests expect lands only on the operator's word, or if a reviewer who was shown it
+//!     approves.
+//! 22. Once all has settled, a Ticket reads as reverted exactly if the base has lost its change.
+//! 23. No change is reverted twice.
+//! 24. Once all has settled, no preview runs, and that of a decided result has stopped without being idle.
+//! 25. An approved plan is filed once, and an unapproved one never.
+//! 26. An open goal advances or needs the operator.
+//! 27. The base has nothing of a goal until it lands, and then every step that was done.
+//! 28. A Ticket moves up by one model at a time, and only after its worker's third failed check, third refusal or
+//!     standstill.
+//! 29. No worker or reviewer is given a note that the operator did not add or accept.
+//! 30. Nothing is removed that an open Ticket or an unlanded result needs, nor before its result is stored.
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 mod attachments;
