@@ -1,4 +1,4 @@
-//! A Harness with a project, a schedule, two Sources and a destination, and the requests that it has accepted.
+//! A Harness with two projects, a schedule, three Sources and a destination.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,47 +6,37 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use concierge_testkit::package::Packed;
-use concierge_testkit::{Harness, Model, Reply, Request, SlackMock, paths, process, stock, until};
+use concierge_testkit::{Harness, Model, SlackMock, paths, process, until};
 use reqwest::Method;
 use serde_json::{Value, json};
 use wiremock::{Mock, MockServer, ResponseTemplate, matchers};
 
+use super::canaries::{self, CANARY, Canaries};
+use super::script;
+
 pub const SCHEDULE: &str = "soak";
 pub const OPERATOR: &str = "operator";
-const ENDPOINT: &str = "/concierge/soak";
+/// The project whose results land by themselves, and the one whose results wait for the operator.
+pub const AUTO: &str = "site";
+pub const MANUAL: &str = "shop";
+/// The endpoint of the Source with no project, and of the one that works on [`AUTO`].
+pub const HOOK: &str = "/concierge/soak";
+pub const DESK: &str = "/concierge/desk";
 const TOKEN: &str = "the-secret-of-the-soak";
 const REPOSITORY: &str = "git init -qb main; git config user.name Soak; git config user.email soak@localhost
     git -c commit.gpgsign=false commit -q --allow-empty -m Begin";
 
-pub enum Way {
-    CommandLine,
-    Project,
-    Router,
-    Webhook,
-    Slack { thread: String },
-}
-
 pub struct World {
     pub harness: Harness,
-    pub repository: PathBuf,
+    pub model: Model,
     pub slack: SlackMock,
     /// Takes replies at `/reply`, and notifications at `/notify`.
     pub receiver: MockServer,
-    /// Each with its text.
-    pub requests: Vec<(String, Way)>,
+    dir: PathBuf,
 }
 
-/// The work bears repeating, as a careful worker's does after an interruption.
-fn reply(request: &Request) -> Reply {
-    let Some(ticket) = request.ticket_id() else { return stock::router(request) };
-    let is_on_project = request.brief().is_some_and(|brief| brief["project"].is_object());
-    let commit = if is_on_project { "git add -A; git diff --cached --quiet || git commit -qm Work" } else { "true" };
-    match request.last_result().filter(|last| request.new_texts.is_empty() && last.refusal().is_err() && !last.is_error)
-    {
-        Some(last) if last.tool == "bash" => stock::report(ticket, "done", &format!("Result of {ticket}.")),
-        Some(_) => Reply::text("Reported."),
-        None => Reply::bash(&format!("sleep 1; echo done > {ticket}.txt; {commit}")),
-    }
+pub fn id_of(ticket: &Value) -> &str {
+    ticket["id"].as_str().unwrap_or_default()
 }
 
 impl World {
@@ -55,80 +45,67 @@ impl World {
         if dir.exists() {
             fs::remove_dir_all(&dir)?;
         }
-        let (repository, slack, receiver) = (dir.join("site"), SlackMock::start().await?, MockServer::start().await);
-        fs::create_dir_all(&repository)?;
-        process::output(Command::new("sh").args(["-ec", REPOSITORY]).current_dir(&repository))?;
+        for project in [AUTO, MANUAL] {
+            fs::create_dir_all(dir.join(project))?;
+            process::output(Command::new("sh").args(["-ec", REPOSITORY]).current_dir(dir.join(project)))?;
+        }
+        let (slack, receiver) = (SlackMock::start().await?, MockServer::start().await);
         Mock::given(matchers::any()).respond_with(ResponseTemplate::new(200)).mount(&receiver).await;
+        let canaries = Canaries::plant(&dir.join("home"))?;
+        let check = format!("sleep 0.3; test -z \"$({})\"", canaries.print_secrets());
+        let project = |name, land| json!({"path": dir.join(name), "check": check, "land": land});
         let config = json!({
-            "projects": {"site": {"path": repository, "check": "sleep 0.3; ls *.txt", "land": "auto"}},
+            "projects": {AUTO: project(AUTO, "auto"), MANUAL: project(MANUAL, "manual")},
             "notify": [{"kind": "webhook", "urlEnv": "NOTIFY_SECRET"}],
         });
-        let builder = Harness::scripted(&Model::start(async |request| reply(&request)).await?).home(dir.join("home"));
-        let harness = builder
+        let model = Model::start(move |request| std::future::ready(script::reply(&request, &canaries))).await?;
+        let harness = Harness::scripted(&model)
+            .home(dir.join("home"))
             .config(config)
             .env("NOTIFY_SECRET", format!("{}/notify", receiver.uri()))
+            .env(canaries::VARIABLE, CANARY)
             .package(packed.dir)
             .start()
             .await?;
         harness.create_router(OPERATOR).await?;
-
-        let (cli, app_token) = (harness.cli(), dir.join("app-token").display().to_string());
-        fs::write(&app_token, SlackMock::APP_TOKEN)?;
-        let (reply, api) = (format!("{}/reply", receiver.uri()), slack.api_base());
-        for flags in [
-            ["hook", "--token", TOKEN, "--endpoint", ENDPOINT, "--reply", &reply, "--listen", "ops=all"],
-            [
-                "chat",
-                "--token",
-                SlackMock::BOT_TOKEN,
-                "--kind",
-                "slack",
-                "--api-base",
-                &api,
-                "--app-token-file",
-                &app_token,
-            ],
-        ] {
-            cli.run(&[&["source", "add", "--allow", "U1"], &flags[..]].concat()).await?;
-        }
-        cli.run(&["schedule", "add", "--id", SCHEDULE, "--cron", "* * * * *", "Look around"]).await?;
-        Ok(Self { harness, repository, slack, receiver, requests: Vec::new() })
+        harness.cli().run(&["schedule", "add", "--id", SCHEDULE, "--cron", "* * * * *", "Look around"]).await?;
+        let world = Self { harness, model, slack, receiver, dir };
+        world.add_sources().await.map(|()| world)
     }
 
-    async fn status_of(&self, method: Method, body: &Value) -> Result<u16> {
-        Ok(self
-            .harness
-            .api()
-            .anonymous(method, ENDPOINT)?
-            .bearer_auth(TOKEN)
-            .json(body)
-            .send()
-            .await?
-            .status()
-            .as_u16())
+    async fn add_sources(&self) -> Result<()> {
+        let app_token = self.dir.join("app-token").display().to_string();
+        fs::write(&app_token, SlackMock::APP_TOKEN)?;
+        let (reply, api) = (format!("{}/reply", self.receiver.uri()), self.slack.api_base());
+        let webhook = ["--token", TOKEN, "--reply", &reply, "--listen", "ops=all"];
+        let slack = ["--token", SlackMock::BOT_TOKEN, "--api-base", &api, "--app-token-file", &app_token];
+        for (own, common) in [
+            (&["hook", "--endpoint", HOOK][..], webhook),
+            (&["desk", "--endpoint", DESK, "--project", AUTO], webhook),
+            (&["chat", "--kind", "slack"], slack),
+        ] {
+            self.harness.cli().run(&[&["source", "add", "--allow", "U1"], own, &common].concat()).await?;
+        }
+        Ok(())
+    }
+
+    async fn status_of(&self, method: Method, endpoint: &str, body: &Value) -> Result<u16> {
+        let request = self.harness.api().anonymous(method, endpoint)?.bearer_auth(TOKEN).json(body);
+        Ok(request.send().await?.status().as_u16())
     }
 
     pub async fn engine_is_up(&self) -> Result<()> {
-        until("the engine", async || Ok(self.status_of(Method::GET, &Value::Null).await? == 405)).await
+        until("the engine", async || Ok(self.status_of(Method::GET, HOOK, &Value::Null).await? == 405)).await
     }
 
-    /// Returns once the request has been accepted, as far as its sender can tell.
-    pub async fn request(&mut self, roll: u8) -> Result<()> {
-        let (cli, text) = (self.harness.cli(), format!("Job number {}.", self.requests.len()));
-        let way = match roll % 6 {
-            0 => cli.add(&text).await.map(|_| Way::CommandLine)?,
-            1 | 2 => cli.run(&["ticket", "add", &text, "--project", "site"]).await.map(|_| Way::Project)?,
-            3 => self.harness.session(OPERATOR).converse(&text).await.map(|_| Way::Router)?,
-            4 => Way::Slack { thread: self.slack.say("C1", "U1", &format!("{} {text}", SlackMock::MENTION), &[]) },
-            _ => Way::Webhook,
-        };
-        self.requests.push((text, way));
-        // The last two are posted each time, as by a sender that missed our answer.
-        for (text, _) in self.requests.iter().rev().filter(|(_, way)| matches!(way, Way::Webhook)).take(2) {
-            let event = json!({"id": text, "conversation": "ops", "sender": "U1", "text": text, "mentions": true});
-            until("the event to be taken", async || Ok(self.status_of(Method::POST, &event).await? < 300)).await?;
-        }
-        Ok(())
+    /// Returns once the Source has taken the event.
+    pub async fn post(&self, endpoint: &str, text: &str) -> Result<()> {
+        let event = json!({"id": text, "conversation": "ops", "sender": "U1", "text": text, "mentions": true});
+        until("the event to be taken", async || Ok(self.status_of(Method::POST, endpoint, &event).await? < 300)).await
+    }
+
+    pub fn git(&self, project: &str, arguments: &[&str]) -> Result<String> {
+        process::output(Command::new("git").args(arguments).current_dir(self.dir.join(project)))
     }
 
     pub async fn tickets(&self) -> Result<Vec<Value>> {
