@@ -70,7 +70,7 @@ enum Task {
     Cross(cross::Options),
     /// Measure speed and memory against baselines taken in the same run, on release builds.
     Bench {
-        /// Any of latency, tokens, intake, history, cycles, hosts, landing, goals, clones, checks, isolation and heap [default: all]
+        /// Any of latency, tokens, intake, history, cycles, hosts, landing, to-main, goals, clones, disk, checks, loud, isolation and heap [default: all]
         parts: Vec<String>,
     },
     /// Run every kind of work in the real Harness under random kills, and then check the guarantees from outside.

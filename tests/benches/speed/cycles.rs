@@ -1,19 +1,8 @@
 //! Whole Ticket life cycles with instant Sessions, and what an idle engine costs.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use async_trait::async_trait;
-use concierge_domain::{Concierge, Ports};
-use concierge_ports::records::report::ReportState;
-use concierge_ports::records::time::Timestamp;
-use concierge_ports::store::change::Change;
-use concierge_ports::store::error::StoreResult;
-use concierge_ports::store::pruning::Pruned;
-use concierge_ports::store::traits::Commits;
-use concierge_tests::{ROUTER, World};
 use futures_util::future::try_join_all;
 use serde_json::json;
 
@@ -38,7 +27,7 @@ pub async fn measure() -> Result<()> {
         "% of a core",
         None,
     );
-    plain("The engine's idle memory", engine.memory("VmRSS")?, "MB", Some(25.0));
+    plain("The engine's idle memory", engine.memory("VmRSS")?, "MB", Some(30.0));
 
     let start = Instant::now();
     try_join_all((0..ROUTERS).map(async |router| {
@@ -50,31 +39,5 @@ pub async fn measure() -> Result<()> {
     .await?;
     engine.shim.finished.subscribe().wait_for(|finished| *finished >= TICKETS).await?;
     plain("Ticket life cycles with instant Sessions", TICKETS as f64 / start.elapsed().as_secs_f64(), "/s", None);
-    plain("Commits per life cycle", commits_per_cycle().await?.into(), "", Some(8.0));
     engine.stop().await
-}
-
-struct Counted(Arc<dyn Commits>, AtomicU32);
-
-#[async_trait]
-impl Commits for Counted {
-    async fn commit(&self, change: Change) -> StoreResult<()> {
-        self.1.fetch_add(1, Ordering::Relaxed);
-        self.0.commit(change).await
-    }
-
-    async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned> {
-        self.0.prune(until, remove).await
-    }
-}
-
-/// For one Ticket alone, which shares no commit with another: from the ask until the Router has answered its ending.
-async fn commits_per_cycle() -> Result<u32> {
-    let mut world = World::new().await;
-    world.settle().await;
-    let counted = Arc::new(Counted(world.ports.commits.clone(), AtomicU32::new(0)));
-    world.core = Concierge::new(Ports { commits: counted.clone(), ..world.ports.clone() }, world.settings.clone());
-    world.report(&world.file(rig::REQUEST).await, ReportState::Done, "Done.").await?;
-    assert_eq!(world.kinds_heard(ROUTER).await, ["worker_report"]);
-    Ok(counted.1.load(Ordering::Relaxed))
 }

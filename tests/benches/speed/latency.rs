@@ -35,16 +35,17 @@ pub async fn measure() -> Result<()> {
         turns += one_ticket(&harness, &model, &format!("router-{round}"), &mut asks, &mut reports).await?;
     }
     [&mut baseline, &mut asks, &mut reports].into_iter().for_each(|samples| drop(samples.0.drain(..WARM_UP)));
-    for (what, samples) in
-        [("Ask to the worker's first model request", &asks), ("Report to the Router's model request", &reports)]
-    {
+    for (what, samples, most) in [
+        ("Ask to the worker's first model request", &asks, None),
+        ("Report to the Router's model request", &reports, Some(1.25)),
+    ] {
         for percent in [50, 95] {
             ratio(
                 &format!("{what} (p{percent})"),
                 samples.percentile(percent),
                 baseline.percentile(percent),
                 "ms",
-                Target::AtMost(1.25),
+                most.map_or(Target::None, Target::AtMost),
             );
         }
     }

@@ -16,13 +16,15 @@ mod isolation;
 mod landing;
 mod latency;
 mod load;
+mod loud;
 mod rig;
 mod stats;
+mod to_main;
 mod tokens;
 
 use anyhow::{Result, ensure};
 
-const PARTS: [&str; 13] = [
+const PARTS: [&str; 15] = [
     "latency",
     "tokens",
     "intake",
@@ -30,10 +32,12 @@ const PARTS: [&str; 13] = [
     "cycles",
     "hosts",
     "landing",
+    "to-main",
     "goals",
     "clones",
     "disk",
     "checks",
+    "loud",
     "isolation",
     "heap",
 ];
@@ -52,10 +56,12 @@ async fn main() -> Result<()> {
             "cycles" => cycles::measure().await,
             "hosts" => hosts::measure().await,
             "landing" => landing::measure().await,
+            "to-main" => to_main::measure().await,
             "goals" => goals::measure().await,
             "clones" => clones::measure().await,
             "disk" => disk::measure().await,
             "checks" => checks::measure().await,
+            "loud" => loud::measure().await,
             "isolation" => isolation::measure().await,
             _ => heap::measure().await,
         }?;
