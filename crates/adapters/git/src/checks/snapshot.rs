@@ -23,7 +23,9 @@ impl Snapshot {
 
     /// Lists the first of the files that have changed since the snapshot.
     pub async fn changes(&self, place: &SandboxedCopy<'_>) -> Result<Vec<String>, RepositoryError> {
-        let changed = place.script(&format!("{FUNCTIONS}earlier={}\n{FIRST_CHANGES}", quoted(&self.0))).await?;
+        let changed = place
+            .script(&format!("{FUNCTIONS}earlier={}\n{FIRST_CHANGES}", quoted(self.0.trim_end_matches('\n'))))
+            .await?;
         Ok(changed.lines().map(Into::into).collect())
     }
 }

@@ -38,8 +38,18 @@ pub const EVENTS: [&str; 17] = [
     "sendemail-validate",
 ];
 /// Git commands that we run many times in a row. They run a hook only when a partial clone fetches an object for them.
-const READERS: [&str; 8] =
-    ["cat-file", "config", "diff-tree", "for-each-ref", "ls-tree", "merge-base", "rev-list", "rev-parse"];
+const READERS: [&str; 10] = [
+    "cat-file",
+    "config",
+    "diff-tree",
+    "for-each-ref",
+    "ls-tree",
+    "merge-base",
+    "patch-id",
+    "rev-list",
+    "rev-parse",
+    "show-ref",
+];
 /// How long the [`READERS`] reuse the last look-up of hooks. A look-up for each would double their cost.
 const REUSED_FOR: Duration = Duration::from_secs(1);
 

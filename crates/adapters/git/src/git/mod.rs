@@ -59,7 +59,8 @@ impl<'a> Git<'a> {
 
     /// Builds a git command that runs no hook.
     pub async fn command(self, args: &[impl AsRef<OsStr>]) -> Result<Command, RepositoryError> {
-        let options = hooks::disabling_options(self, args.first().map(AsRef::as_ref)).await?;
+        let name = args.iter().map(AsRef::as_ref).find(|word| *word != "--literal-pathspecs");
+        let options = hooks::disabling_options(self, name).await?;
         let mut git = self.program();
         git.args(options).args(args).env(hooks::OFF.0, hooks::OFF.1);
         Ok(git)

@@ -8,7 +8,7 @@ present() {
 
 # Git assumes that a file it has just written is unchanged, until something touches it. This makes git compare the files
 # that it converts. `text=auto` converts no file that was committed with CRLF, and of the files in Git LFS only pointers
-# need reading.
+# need reading. It sets $converts if there is such a file.
 compare_converted() {
     listed=$(git rev-parse --absolute-git-dir)/concierge-converted
     present ':(attr:filter=lfs)' > "$listed"
@@ -21,7 +21,9 @@ compare_converted() {
                 while IFS= read -r path; do present ":(literal)$path"; done
         fi
     } > "$listed.all"
+    converts=
     if [ -s "$listed.all" ]; then
+        converts=yes
         tr '\n' '\0' < "$listed.all" | git update-index -z --index-info
         git update-index -q --ignore-submodules --refresh > /dev/null || :
     fi
@@ -31,6 +33,9 @@ compare_converted() {
 # Hides every change. It is for a fresh checkout, in which nothing has run yet.
 hide_all_changes() {
     compare_converted
+    # Git would read again every file that is as new as the index, which is most of them. Without a conversion, one can
+    # differ only if the file system takes two names for the same.
+    [ -n "$converts" ] || git config --get-regexp '^core\.(ignorecase|precomposeunicode)$' > /dev/null || return 0
     changed_files | while IFS= read -r path; do
         if can_be_filtered "$path"; then
             [ -n "${ours-}" ] || prepare
