@@ -1,15 +1,18 @@
 //! Commits that fail on cue.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use concierge_domain::{Concierge, Ports};
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::signals::HarnessSignals;
-use concierge_ports::inbound::tools::{Ask, Tools};
+use concierge_ports::inbound::tools::{Ask, Control, ControlAction, Tools};
+use concierge_ports::inbound::views::answers::Routed;
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::records::settings::Settings;
+use concierge_ports::records::ticket::{Hold, Status};
 use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::tokens::Tokens;
 use concierge_ports::store::change::Change;
@@ -18,6 +21,7 @@ use concierge_ports::store::pruning::Pruned;
 use concierge_ports::store::traits::Commits;
 use concierge_tests::{World, worker};
 use mockall::{Sequence, mock};
+use tokio::sync::Barrier;
 
 mock! {
     Commits {}
@@ -71,4 +75,44 @@ async fn while_spend_cannot_be_stored_no_budget_can_be_passed() {
         assert_eq!(full.may_call_model(&worker(&ticket), total, None, 0).await, Ok(may_call));
         assert_eq!(world.core.may_call_model(&worker(&ticket), total, None, 0).await, Ok(true), "once there is room");
     }
+}
+
+/// The first commit waits at the barrier twice: once it is decided, and before it is made.
+struct Delayed(Arc<dyn Commits>, Barrier, AtomicBool);
+
+#[async_trait]
+impl Commits for Delayed {
+    async fn commit(&self, change: Change) -> StoreResult<()> {
+        if !self.2.swap(true, Ordering::Relaxed) {
+            self.1.wait().await;
+            self.1.wait().await;
+        }
+        self.0.commit(change).await
+    }
+
+    async fn prune(&self, until: Timestamp, remove: bool) -> StoreResult<Pruned> {
+        self.0.prune(until, remove).await
+    }
+}
+
+#[tokio::test]
+async fn a_ticket_that_is_held_while_all_work_is_being_resumed_starts_too() {
+    let world = World::new().await;
+    world.control(&Caller::Operator, ControlAction::Pause, None).await.unwrap();
+    let asked = world.core.ask(&Caller::Operator, Ask { text: "Paint".into(), ..Ask::default() }).await.unwrap();
+    let Routed::NewTicket { ticket_id: ticket, .. } = asked.routed else { panic!("{asked:?}") };
+    let delayed = Arc::new(Delayed(world.ports.commits.clone(), Barrier::new(2), AtomicBool::new(false)));
+    let command_line =
+        Concierge::new(Ports { commits: delayed.clone(), ..world.ports.clone() }, world.settings.clone());
+    let queue_steps = async {
+        delayed.1.wait().await;
+        assert!(!world.ticket(&ticket).await.has(Hold::Paused));
+        world.settle().await;
+        assert!(world.ticket(&ticket).await.has(Hold::Paused));
+        delayed.1.wait().await;
+    };
+    let resume = command_line.control(&Caller::Operator, Control::new(ControlAction::Resume, None));
+    tokio::join!(resume, queue_steps).0.unwrap();
+    world.settle().await;
+    assert_eq!(world.ticket(&ticket).await.status(), Status::Running);
 }

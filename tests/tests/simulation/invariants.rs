@@ -46,6 +46,7 @@ pub struct Checker {
     pub requests: Vec<String>,
     promises_checked: (usize, usize),
     prompts_checked: usize,
+    is_paused: bool,
     /// How many unattended reopens in a row led to each Ticket.
     line: BTreeMap<TicketId, u32>,
     pub sources: SourceChecker,
@@ -134,6 +135,7 @@ impl Checker {
                 }
             }
         }
+        self.check_resumption(writes);
         self.check_promises(world, promises);
         crate::results::after_step(world, writes);
         self.schedules.after_step(task, writes, &self.tickets);
@@ -146,6 +148,15 @@ impl Checker {
             ROUTERS.iter().map(|router| world.sessions.with(&(*router).into(), |session| session.log.len())).sum();
         if std::mem::replace(&mut self.prompts_checked, prompts) != prompts {
             ROUTERS.iter().for_each(|router| drop(news(world, router, &self.tickets)));
+        }
+    }
+
+    fn check_resumption(&mut self, writes: &[Write]) {
+        for write in writes {
+            let Write::PutInstallation(installation) = write else { continue };
+            let was_paused = std::mem::replace(&mut self.is_paused, installation.state.paused_at.is_some());
+            let left = self.open().find(|ticket| was_paused && !self.is_paused && ticket.has(Hold::Paused));
+            assert!(left.is_none(), "invariant 5: all work was resumed, but not {left:?}");
         }
     }
 

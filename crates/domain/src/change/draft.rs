@@ -119,6 +119,10 @@ impl<'a> Draft<'a> {
         self.write(Write::PutInstallation(installation.clone()));
     }
 
+    pub fn saves_a_held_ticket(&self) -> bool {
+        self.writes.iter().any(|write| matches!(write, Write::UpdateTicket(ticket) if !ticket.holds().is_empty()))
+    }
+
     pub fn saves_installation(&self) -> bool {
         self.writes.iter().any(|write| matches!(write, Write::PutInstallation(_)))
     }

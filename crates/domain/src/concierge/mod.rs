@@ -139,7 +139,13 @@ impl Concierge {
 
     /// Commits a decision that rests on the global state, unless that has changed meanwhile.
     pub(crate) async fn commit_under(&self, mut draft: Draft<'_>, global: &GlobalState) -> Result<(), Error> {
-        if !draft.is_empty() && !draft.saves_installation() {
+        if draft.is_empty() || draft.saves_installation() {
+            return self.commit(draft).await;
+        }
+        if draft.saves_a_held_ticket() {
+            // Whoever ends the hold's cause meanwhile has read the Tickets without it, and so must decide again.
+            draft.save_installation(&mut global.installation.clone());
+        } else {
             draft.write(Write::CheckInstallation(global.installation.revision));
         }
         self.commit(draft).await

@@ -90,7 +90,7 @@ impl Concierge {
                     machine::apply(&mut draft, &mut ticket, Event::Requeued(StopManner::AtOnce));
                 }
             }
-            self.commit(draft).await
+            self.commit_under(draft, &global).await
         })
         .await
     }
