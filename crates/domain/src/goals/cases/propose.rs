@@ -1,5 +1,7 @@
 //! `superagent_plan`, and the operator's own changes to a plan.
 
+use std::sync::OnceLock;
+
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason, Refusal};
 use concierge_ports::inbound::tools::{NewReport, PlanEdit};
@@ -22,7 +24,7 @@ use crate::{limits, text};
 
 impl Concierge {
     pub(crate) async fn take_plan(&self, caller: &Caller, plan: &Plan) -> Result<u32, Error> {
-        let id = self.as_worker(caller).await?;
+        let (id, clone) = (self.as_worker(caller).await?, &OnceLock::new());
         retrying(|| async {
             let mut ticket = self.ticket(&id).await?;
             self.as_worker(caller).await?;
@@ -30,7 +32,7 @@ impl Concierge {
             let plan = self.checked_plan(&ticket, plan.clone()).await?;
             // A plan ends the round as `done` does, so the same things stand in its way.
             let ending = NewReport { ticket_id: id.clone(), state: ReportState::Done, ..NewReport::default() };
-            let mut findings = self.inspect_report(&ticket, &ending).await?;
+            let mut findings = self.inspect_report(&ticket, &ending, clone).await?;
             let is_untouched = match findings.work_tree.take() {
                 _ if goal::is_planning(&ticket) => true,
                 Some(tree) => proposal::is_untouched(&ticket, &tree),

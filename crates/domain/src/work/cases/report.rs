@@ -1,13 +1,15 @@
 //! `superagent_report`.
 
+use std::sync::OnceLock;
+
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Forbidden};
 use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::inbound::views::answers::Reported;
-use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::repositories::{RepositoryError, WorkTree};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::why;
+use concierge_ports::why::{self, Why};
 
 use crate::change::draft::Draft;
 use crate::change::prompts;
@@ -16,6 +18,9 @@ use crate::reference::Reference;
 use crate::text;
 use crate::ticket::{repeats, view};
 use crate::work::report::{self, Findings};
+
+/// What one call has found in the clone. That takes a scan of every file, so a commit that loses a race keeps it.
+pub type CloneFindings = OnceLock<(Vec<Why>, WorkTree)>;
 
 impl Concierge {
     pub(crate) async fn take_report(&self, caller: &Caller, new: &NewReport) -> Result<Reported, Error> {
@@ -39,12 +44,13 @@ impl Concierge {
                 .chain(&mut new.follow_ups),
         )
         .await?;
-        let new = &new;
+        let (new, clone) = (&new, &CloneFindings::new());
         let (ticket, closed_by) = retrying(|| async {
             let mut ticket = self.ticket(&own).await?;
             // A stronger model may have taken over since the call began.
             self.as_worker(caller).await?;
-            let findings = Findings { is_attended: caller.is_attended(), ..self.inspect_report(&ticket, new).await? };
+            let inspected = self.inspect_report(&ticket, new, clone).await?;
+            let findings = Findings { is_attended: caller.is_attended(), ..inspected };
             let mut draft = self.draft();
             self.forget_settled_suggestion(&mut ticket).await?;
             if let Some(note) = &new.note {
@@ -60,7 +66,12 @@ impl Concierge {
         Ok(Reported { ticket: view::ticket(&self.settings, &ticket), slots: self.slots().await?.free(), closed_by })
     }
 
-    pub(crate) async fn inspect_report(&self, ticket: &Ticket, new: &NewReport) -> Result<Findings, Error> {
+    pub(crate) async fn inspect_report(
+        &self,
+        ticket: &Ticket,
+        new: &NewReport,
+        clone: &CloneFindings,
+    ) -> Result<Findings, Error> {
         let mut findings = Findings::default();
         if ticket.host.as_ref() != Some(&self.settings.host) {
             return Ok(findings);
@@ -80,8 +91,15 @@ impl Concierge {
             && let Some(site) = self.clone_site(ticket)?
         {
             let unreadable = |error: RepositoryError| Error::Unavailable(why::own_clone_unreadable(error.why()));
-            findings.undeliverable = self.ports.clones.undeliverable(site).await.map_err(unreadable)?;
-            findings.work_tree = Some(self.ports.clones.work_tree(site).await.map_err(unreadable)?);
+            let (undeliverable, work_tree) = match clone.get() {
+                Some(found) => found,
+                None => {
+                    let undeliverable = self.ports.clones.undeliverable(site).await.map_err(unreadable)?;
+                    let work_tree = self.ports.clones.work_tree(site).await.map_err(unreadable)?;
+                    clone.get_or_init(|| (undeliverable, work_tree))
+                }
+            };
+            (findings.undeliverable, findings.work_tree) = (undeliverable.clone(), Some(work_tree.clone()));
         }
         for cited in
             [Some(&new.summary), new.next.as_ref()].into_iter().flatten().flat_map(|text| Reference::cited_in(text))
