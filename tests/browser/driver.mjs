@@ -15,6 +15,7 @@ import * as looks from './looks.mjs'
 import * as noting from './noting.mjs'
 import * as planning from './planning.mjs'
 import * as posing from './posing.mjs'
+import * as projects from './projects.mjs'
 import * as restarting from './restarting.mjs'
 import * as reviewing from './reviewing.mjs'
 import { Tab } from './tab.mjs'
@@ -38,6 +39,7 @@ const steps = {
   ...noting,
   ...planning,
   ...posing,
+  ...projects,
   ...restarting,
   ...reviewing,
   ...watching,

@@ -1,6 +1,7 @@
 // Notes, and what workers suggest.
 
 import assert from 'node:assert/strict'
+import { passesCheck } from './looks.mjs'
 import { soon } from './tab.mjs'
 
 const row = (tab, text) => tab.section('Notes').getByRole('row').filter({ hasText: text })
@@ -30,6 +31,7 @@ export async function addsAndEditsANote(tab, { project, text }) {
   await save(tab, 'A first draft')
   await tab.click('Edit', row(tab, 'A first draft'))
   await save(tab, text)
+  await passesCheck(tab, 'notes')
 }
 
 export async function removesANote(tab, text) {

@@ -23,6 +23,9 @@ use jiff::tz::TimeZone;
 
 use crate::{ROUTER, World, session, worker};
 
+/// The Harness's default, so that the work that is still running can go on there.
+const MODEL: &str = "deepseek-official/deepseek-flash";
+
 /// How many jobs were done on each day, the last of them being today.
 const DONE_BY_DAY: [usize; 7] = [3, 5, 2, 6, 4, 5, 3];
 
@@ -30,6 +33,7 @@ const DONE_BY_DAY: [usize; 7] = [3, 5, 2, 6, 4, 5, 3];
 pub async fn fill(state_dir: &Path, zone: TimeZone, reply_url: &str) -> Result<()> {
     let store = SqliteStore::open(&state_dir.join("concierge.sqlite")).await?;
     let world = World::around(store, None, Settings::default()).await;
+    *world.model.name.lock().unwrap() = MODEL.into();
     let now = Timestamp(jiff::Timestamp::now().as_millisecond());
     world.clock.move_to(zone);
     let mut week = Week { world, state_dir: state_dir.to_owned(), now };
@@ -63,7 +67,7 @@ impl Week {
         world.clock.set(world.clock.now() + Duration::from_mins(3));
         let (mut total, size) = (world.ticket(ticket).await.state.spend.tokens, summary.len() as u64);
         total += Tokens { input: 311 * size, output: 37 * size, cache_read: 1_490 * size };
-        world.core.spent(&worker(ticket), total, None).await?;
+        world.core.spent(&worker(ticket), total, Some(MODEL)).await?;
         let directory = self.state_dir.join("agent").join(ticket.as_str());
         fs::create_dir_all(&directory)?;
         for name in files {

@@ -96,7 +96,7 @@ export const enReview: typeof zhReview = {
     title: 'Changes',
     soFar: 'Changes so far',
     commits: 'Commits',
-    totals: (files, commits) => `${some(files, 'file')} in ${some(commits, 'commit')}.`,
+    totals: (files, commits) => `${some(files, 'file')}${commits > 0 ? ` in ${some(commits, 'commit')}` : ''}.`,
     hint: "Click a line's number to comment.",
     unified: 'Unified',
     split: 'Side by side',

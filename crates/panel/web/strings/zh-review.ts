@@ -96,7 +96,7 @@ export const zhReview = {
     title: '改动',
     soFar: '目前的改动',
     commits: '提交',
-    totals: (files: number, commits: number) => `${commits} 个提交，${files} 个文件。`,
+    totals: (files: number, commits: number) => `${commits > 0 ? `${commits} 个提交，` : ''}${files} 个文件。`,
     hint: '点击行号即可批注。',
     unified: '合并视图',
     split: '并排视图',

@@ -10,6 +10,8 @@ export function Relations({ ticket }: { ticket: TicketRow }) {
   const { t } = useScene()
   const { evidence, leads, reopenedFrom, reopenedAs, continues, branch, unchecked, pullRequest } = ticket
   const { preview, reverts, landing, partOf } = ticket
+  // Landing removes the branch.
+  const hasLanded = landing?.state === 'landed' || landing?.state === 'reverted'
   return (
     <p className="cg-tags cg-quiet">
       {evidence.slice(0, FILES_SHOWN).map((name, index) => (
@@ -18,7 +20,7 @@ export function Relations({ ticket }: { ticket: TicketRow }) {
         </code>
       ))}
       {evidence.length > FILES_SHOWN && <span>+{evidence.length - FILES_SHOWN}</span>}
-      {branch && (
+      {branch && !hasLanded && (
         <span>
           {t.detail.branch} <code>{branch}</code>
         </span>

@@ -75,7 +75,7 @@ pub async fn comments_files_and_words_stay_true(
         "alias": "Replaced by a symbolic link",
     });
     browser.step("readsWhatHappenedToEachFile", events).await?;
-    browser.step("isAccessible", Value::Null).await?;
+    browser.step("passesCheck", json!("kinds-of-change")).await?;
 
     until("the result to be stored", async || {
         Ok(get(harness, &format!("/ticket?id={id}")).await?.1["isStored"] == true)

@@ -6,6 +6,7 @@ mod goal;
 mod inbox;
 mod live;
 mod notes;
+mod projects;
 mod review;
 mod stats;
 mod troubles;

@@ -82,6 +82,7 @@ async fn a_change_is_reviewed_and_landed_in_the_browser() -> Result<()> {
     scenario(stats::each_figure_opens_its_tickets(&mut browser, &harness, &revised)).await?;
     scenario(stats::the_command_line_and_a_router_get_the_figures(&harness, &model, &asking)).await?;
     scenario(super::notes::suggestions_are_taken_and_notes_are_kept(&mut browser, &harness)).await?;
+    scenario(super::projects::a_project_is_added_changed_and_removed(&mut browser, &harness)).await?;
     scenario(chat::a_chat_that_nobody_wrote_in_shows_its_notices(&mut browser, &harness, &model, &unopened)).await?;
     scenario(chat::a_router_that_only_says_ok_hides_nothing(&mut browser, &harness, &model)).await?;
     inbox::nothing_is_lost_or_done_twice(&mut browser, &harness).await?;

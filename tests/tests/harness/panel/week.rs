@@ -23,7 +23,10 @@ async fn a_week_can_be_read_and_acted_on() -> Result<()> {
     // It is about noon there, so that no day ends during the test.
     let hour = jiff::Timestamp::now().as_second() / 3600;
     let (zone, midnight) = (format!("NOON{}", hour % 24 - 12), (hour - 12) * 3_600_000);
-    let mut harness = Harness::scripted(&model).env("TZ", &zone).install()?;
+    let prices =
+        json!({"deepseek-flash": {"input": 0.3, "output": 1.2}, "deepseek-v4-pro": {"input": 1.5, "output": 6}});
+    let config = json!({"prices": prices, "currency": "USD"});
+    let mut harness = Harness::scripted(&model).config(config).env("TZ", &zone).install()?;
     sample::fill(&harness.state_dir(), jiff::tz::TimeZone::posix(&zone)?, &replies.uri()).await?;
     harness.start().await?;
     harness.api().request("workspace/create", json!({"path": harness.workspace()})).await?;
