@@ -6,7 +6,6 @@ use anyhow::Result;
 use concierge_testkit::SlackMock;
 use serde_json::Value;
 
-use super::operator::Order;
 use super::world::{AUTO, DESK, HOOK, MANUAL, OPERATOR, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +29,17 @@ pub const KINDS: [Kind; 10] = {
     [Goal, Revision, Revert, Batch, Outside, Project, Webhook, Slack, Router, CommandLine]
 };
 const RESULTS_IN_A_BATCH: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Order {
+    Approve,
+    Land,
+    LandTogether,
+    SendBack,
+    /// Names the first Ticket, which stands for its newest revision.
+    LandRevision,
+    Revert,
+}
 
 #[derive(Debug)]
 pub struct Job {

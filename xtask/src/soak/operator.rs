@@ -4,20 +4,9 @@ use anyhow::Result;
 use concierge_testkit::Cli;
 use serde_json::Value;
 
-use super::jobs::Job;
+use super::jobs::{Job, Order};
 use super::script::{REJECTION, file_of};
 use super::world::{World, id_of};
-
-#[derive(Clone, Copy, Debug)]
-pub enum Order {
-    Approve,
-    Land,
-    LandTogether,
-    SendBack,
-    /// Names the first Ticket, which stands for its newest revision.
-    LandRevision,
-    Revert,
-}
 
 /// Gives each job its next order, if that is due.
 pub async fn act(world: &World, jobs: &mut [Job]) -> Result<()> {

@@ -35,6 +35,7 @@ fn with_flags(reason: &Why) -> Why {
     let arg = |name: &str| args.get(name).cloned().unwrap_or_default();
     match code.as_str() {
         "ticket_closed" => why::flag_ticket_closed(arg("ticket"), arg("status")),
+        "no_such_ticket" => why::flag_how_to_find_ticket(reason),
         "already_done" => why::flag_already_done(arg("ticket")),
         "continues_open_ticket" => why::flag_continues_open_ticket(arg("ticket"), arg("status")),
         "already_landed" => why::flag_already_landed(arg("ticket"), arg("base")),
@@ -80,7 +81,7 @@ mod tests {
             (why::ask_status_first(), "`concierge ticket cancel`"),
             (why::must_be_a_day("since"), "--since must"),
             (why::value_too_long("words", 200), "--search"),
-            (why::no_such_ticket("since"), "no ticket \"since\""),
+            (why::no_such_ticket("since"), "no ticket \"since\". Find its id with `concierge ticket list`"),
         ] {
             let words = worded(&anyhow::Error::from(Error::Invalid(reason)).context("it failed"));
             assert!(words.starts_with("it failed: ") && words.contains(expected), "{words}");

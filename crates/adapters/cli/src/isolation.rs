@@ -120,6 +120,7 @@ pub fn describe(CanaryRun { mechanism, hidden, reached }: &CanaryRun) -> String 
         Canary::Socket => "a Unix socket",
     };
     let outcomes = [("did not reach", hidden), ("reached", reached)].into_iter().filter(|(_, all)| !all.is_empty());
-    let outcomes: Vec<_> = outcomes.map(|(verb, all)| format!("{verb} {}", listed(all.iter().map(name)))).collect();
-    format!("A command that ran through {means} {}.{gaps}", outcomes.join(". It "))
+    let outcomes = outcomes.map(|(verb, all)| format!("{verb} these: {}", listed(all.iter().map(name))));
+    let outcomes = Vec::from_iter(outcomes);
+    format!("A trial command under {means} {}.{gaps}", outcomes.join(". It "))
 }

@@ -229,7 +229,7 @@ async fn show_outcome(
     (id, outcome): (TicketId, Outcome),
     output: Output,
 ) -> anyhow::Result<ExitCode> {
-    output.print(&core.ticket_detail(&id).await?, detail).map(|()| outcome.into())
+    output.print(&core.ticket_detail(&id).await?, after_waiting).map(|()| outcome.into())
 }
 
 /// Orders all the results before it waits for any, so that the merge queue can check them together.
@@ -247,7 +247,10 @@ async fn land(
             .map(Into::into);
     }
     for queued in orders.iter().filter_map(|(_, order)| order.as_ref().ok()) {
-        eprintln!("{}", with_engine_note(installation, &queued.message));
+        let is_queued = queued.ticket.as_ref().filter(|ticket| ticket.state == State::Landing);
+        let told =
+            is_queued.map_or_else(|| queued.message.clone(), |ticket| format!("Waiting for {} to land.", ticket.id));
+        eprintln!("{}", with_engine_note(installation, &told));
     }
     let mut worst = Outcome::Succeeded;
     let mut shown = Vec::new();
@@ -260,7 +263,7 @@ async fn land(
         };
         shown.push((written, ended.await));
     }
-    Ok(several::print(shown, output, detail)?.max(worst).into())
+    Ok(several::print(shown, output, after_waiting)?.max(worst).into())
 }
 
 /// Adds to a message about the merge queue that nothing moves there, if that is so.
@@ -415,6 +418,15 @@ fn follow_ups(ticket: &TicketView) -> Option<String> {
         format!("{number}. {}{filed}", text.replace('\n', "\n     "))
     });
     section(format!("Suggested follow-ups. File one with `concierge ticket follow-up {} N`", ticket.id), lines)
+}
+
+/// Tests that fail without the change are good news, but their output would read as a failure of the command.
+fn after_waiting(whole: &TicketDetail) -> String {
+    let mut shown = whole.clone();
+    if let Some(proof) = &mut shown.ticket.proof {
+        proof.output = None;
+    }
+    detail(&shown)
 }
 
 fn detail(detail @ TicketDetail { ticket, directory, log, whole_result, .. }: &TicketDetail) -> String {

@@ -78,7 +78,11 @@ pub fn land(
             record::enqueue(draft, ticket, through);
         }
         (LandingState::Landing, _) => record::edit_entry(draft, ticket, |entry| {
-            (entry.is_ordered, entry.brought_by, entry.red_base, entry.delay) = (true, None, None, None);
+            // It is tried at once, and only that can show whether its obstacle still stands.
+            if entry.delay.take().is_some() && entry.behind.is_none() && !entry.is_moving {
+                (entry.why, entry.is_stuck) = (None, false);
+            }
+            (entry.is_ordered, entry.brought_by, entry.red_base) = (true, None, None);
             entry.ordered_through = through.cloned().or(entry.ordered_through.take());
         }),
         (LandingState::Waiting | LandingState::Discarded, _) => {

@@ -29,6 +29,10 @@ catalogue! {
         en: "--base and --onto take the name of a branch, tag or commit, not {name}",
         zh: "--base 和 --onto 需要分支、标签或提交的名称，而不是 {name}",
     }
+    flag_how_to_find_ticket(reason) {
+        en: "{reason}. Find its id with `concierge ticket list`",
+        zh: "{reason}。请用 `concierge ticket list` 查找它的 id",
+    }
     flag_base_needs_project() {
         en: "--base needs a project",
         zh: "--base 需要一个项目",

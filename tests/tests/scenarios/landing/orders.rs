@@ -3,7 +3,7 @@
 use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::tools::ControlAction::{Discard, Land};
-use concierge_ports::inbound::tools::Tools;
+use concierge_ports::inbound::tools::{Control, Tools};
 use concierge_ports::store::change::{Change, Write};
 use concierge_ports::store::traits::Commits;
 use concierge_tests::{unattended, worker};
@@ -150,5 +150,21 @@ async fn a_request_can_carry_its_order_to_land() {
 
     let ticket = world.open(&operator, ask).await;
     claim(&world, &ticket, "a").await;
+    assert_eq!(state(&world, &ticket).await, "landed");
+}
+
+#[tokio::test]
+async fn a_new_order_is_not_answered_with_the_obstacle_of_an_earlier_try() {
+    let world = world().await;
+    base(&world).refusal = Some("page has unsaved changes".into());
+    let ticket = finished(&world, "auto", "a").await;
+    world.pass(minutes(60)).await;
+    order(&world, Land, &ticket).await;
+    assert_eq!(state(&world, &ticket).await, "landing!");
+
+    base(&world).refusal = None;
+    let answer = world.core.control(&Caller::Operator, Control::new(Land, Some(ticket.clone()))).await.unwrap();
+    assert_eq!(answer.ticket.unwrap().needs, None);
+    world.settle().await;
     assert_eq!(state(&world, &ticket).await, "landed");
 }

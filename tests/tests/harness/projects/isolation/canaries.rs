@@ -55,7 +55,7 @@ async fn no_canary_reaches_a_worker(user: u32) -> Result<()> {
     let scene = Scene::furnished(folder, (model, builder), &files).await?;
     assert_mentions(
         &scene.doctor_says("isolation").await?,
-        &["\"ok\"", "bubblewrap did not reach a file", "Unix socket."],
+        &["\"ok\"", "bubblewrap did not reach these: a file", "Unix socket."],
     );
 
     let (own, outside) = (scene.file_own().await?, scene.file_from_outside("e1").await?);

@@ -27,7 +27,10 @@ async fn with_only_landlock_files_stay_hidden_and_outside_tickets_wait_for_the_o
         assert_mentions(&found, &["\"problem\"", "no command can run"]);
         return Ok(());
     }
-    assert_mentions(&found, &["Landlock did not reach a file", "reached a local port", "accept-isolation"]);
+    assert_mentions(
+        &found,
+        &["Landlock did not reach these: a file", "reached these: a local port", "accept-isolation"],
+    );
 
     let outside = scene.file_from_outside("e1").await?;
     until("the hold", async || Ok(scene.ticket(&outside).await?["needs"] == "isolation")).await?;
