@@ -90,7 +90,7 @@ impl SqliteStore {
         })
     }
 
-    /// Ticks before a commit of ours returns, and within a quarter of a second of one by another process.
+    /// Ticks before a commit of ours returns, and soon after one by another process.
     pub fn changes(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
     }

@@ -12,8 +12,8 @@ use tokio::sync::{oneshot, watch};
 use crate::sql::{Sql, failure};
 use crate::{schema, search_index, write};
 
-/// How often an idle writer looks for commits by another process.
-const OTHER_WRITERS_POLL: Duration = Duration::from_millis(250);
+/// How often an idle writer looks for commits by another process. Each order from the command line waits for a look.
+const OTHER_WRITERS_POLL: Duration = Duration::from_millis(40);
 /// The most Changes in one transaction, so that a flood cannot delay the first of them for ever.
 const LARGEST_GROUP: usize = 512;
 
