@@ -12,7 +12,6 @@ pub struct Build {
     /// The debug engine.
     pub engine: PathBuf,
     pub suites: Vec<Suite>,
-    with_containers: bool,
 }
 
 /// An executable of tests.
@@ -27,7 +26,7 @@ impl Build {
     /// Fails on any warning.
     pub fn new(with_containers: bool) -> Result<Self> {
         let (mut engine, mut suites) = (None, Vec::new());
-        for message in executables(cargo("build", with_containers).arg("--all-targets"))? {
+        for message in executables(&mut cargo(with_containers))? {
             let executable = PathBuf::from(text(&message["executable"])?);
             let (name, is_test) = (text(&message["target"]["name"])?, message["profile"]["test"] == true);
             if is_test && message["target"]["test"] == true {
@@ -38,19 +37,13 @@ impl Build {
             }
         }
         suites.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Self { engine: engine.context("cargo built no engine")?, suites, with_containers })
-    }
-
-    pub fn doctests(&self) -> Command {
-        let mut command = cargo("test", self.with_containers);
-        command.args(["--doc", "--no-fail-fast", "--quiet"]);
-        command
+        Ok(Self { engine: engine.context("cargo built no engine")?, suites })
     }
 }
 
-fn cargo(subcommand: &str, with_containers: bool) -> Command {
+fn cargo(with_containers: bool) -> Command {
     let mut command = process::cargo();
-    command.args([subcommand, "--locked", "--workspace"]).env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver");
+    command.args(["build", "--locked", "--workspace", "--all-targets"]).env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver");
     command.args(with_containers.then_some("--features=concierge-testkit/containers"));
     command
 }

@@ -47,7 +47,7 @@ enum Task {
     Demo,
     /// Run lint, type checks and every suite.
     Test {
-        /// Also run the longest tests in the Harness.
+        /// Also run the longest tests.
         #[arg(long)]
         all: bool,
         /// Also install the plugin from git, as `git-install` does.

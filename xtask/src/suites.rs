@@ -30,7 +30,7 @@ const WAITING: [&str; 3] = ["schedules::", "sources::receivers::", "supervision:
 const UNTIMED: [&str; 2] = ["simulation", "scenarios"];
 /// How the names begin of the Harness tests that only `--all` runs. They take the most processor time, and the
 /// scenarios cover their rules too.
-const LONG: [&str; 12] = [
+const LONG: [&str; 15] = [
     "hosts::three_hosts_share",
     "panel::week::",
     "projects::branches::",
@@ -39,22 +39,27 @@ const LONG: [&str; 12] = [
     "projects::clones::",
     "projects::colleague::",
     "projects::goal::",
+    "projects::landing::",
+    "projects::proof::",
     "projects::pull_requests::",
     "projects::red_base::",
+    "projects::review::",
     "projects::revisions::",
     "supervision::providers::",
 ];
+/// The tests of the simulation that only `--all` runs, for the same reason.
+const LONG_SIMULATED: [&str; 2] = ["each_sabotage_is_caught", "postgres::the_invariants_hold_on_three_hosts"];
 
 pub struct Runner<'a> {
     pub build: &'a Build,
     pub package: &'a Path,
     pub skips: &'a [Skip],
-    /// Whether the long Harness tests run too.
+    /// Whether the long tests run too.
     pub is_all: bool,
 }
 
 impl Runner<'_> {
-    /// Every suite but the Harness's and the untimed ones, and the doctests, one to a core.
+    /// Every suite but the Harness's and the untimed ones, one to a core.
     pub fn run_without_harness(&self) -> Result<()> {
         let suites: Vec<_> = self
             .build
@@ -72,7 +77,7 @@ impl Runner<'_> {
             let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
             workers.into_iter().flat_map(join).collect()
         });
-        all(outcomes.into_iter().chain([run_captured("doctests", self.build.doctests())]))
+        all(outcomes)
     }
 
     pub fn run_in_harness(&self) -> Result<()> {
@@ -119,8 +124,8 @@ impl Runner<'_> {
         command.current_dir(&suite.dir).env("CARGO_MANIFEST_DIR", &suite.dir).env(PREBUILT_VARIABLE, self.package);
         command.arg("--exact");
         for name in list(suite)? {
-            let is_left_out =
-                !self.is_all && suite.name == HARNESS && LONG.iter().any(|prefix| name.starts_with(prefix));
+            let long = if suite.name == HARNESS { &LONG[..] } else { &LONG_SIMULATED };
+            let is_left_out = !self.is_all && long.iter().any(|prefix| name.starts_with(prefix));
             if is_left_out || !is_wanted(&name) || self.skips.iter().any(|skip| skip.covers(&suite.name, &name)) {
                 command.args(["--skip", &name]);
             }

@@ -33,7 +33,7 @@ pub fn test(profile: Profile, is_all: bool) -> Result<()> {
 
     skips.chunk_by(|a, b| a.reason == b.reason).for_each(|same| println!("Skipped {}.", same[0].reason));
     if !is_all {
-        println!("Skipped the longest tests in the Harness, which `--all` runs.");
+        println!("Skipped the longest tests, which `--all` runs.");
     }
     println!("{}", if is_all && skips.is_empty() { "All checks passed." } else { "All other checks passed." });
     Ok(())
