@@ -148,7 +148,9 @@ impl Shim {
             "observe" => {
                 let is_worker = frame.params["session"].as_str().unwrap().starts_with(WORKER_PREFIX);
                 let activity = json!({"work": 0, "output": 0, "repeats": 0});
-                result = json!({"presence": if is_worker { "busy" } else { "idle" }, "answered": true, "activity": activity});
+                let presence = if is_worker { "busy" } else { "idle" };
+                result =
+                    json!({"presence": presence, "answered": true, "has_typed_message": false, "activity": activity});
             }
             // The model never answers, so that what waits for the assessor stays as it is.
             "complete" => return,
@@ -167,7 +169,9 @@ impl Shim {
                 tokio::time::sleep(time).await;
             }
             let report = json!({"ticket_id": session.strip_prefix(WORKER_PREFIX), "state": "done", "summary": "Done."});
-            shim.tool(&session, "superagent_report", report).await
+            if let Err(error) = shim.tool(&session, "superagent_report", report).await {
+                eprintln!("A report has failed: {error}");
+            }
         });
     }
 }
