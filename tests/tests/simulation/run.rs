@@ -12,6 +12,7 @@ use concierge_ports::records::checkout::Project;
 use concierge_ports::records::destination::{Destination, DestinationKind, Occasion};
 use concierge_ports::records::settings::Settings;
 use concierge_ports::records::source::SecretPlace;
+use concierge_ports::records::ticket::Hold;
 use concierge_ports::records::trigger::Event;
 use concierge_ports::store::traits::Store;
 use tokio::sync::watch::Receiver;
@@ -309,8 +310,8 @@ impl Sim {
             }
             self.come_to_rest();
             // What is left may wait for its Source's next hour, or be an assessment that waits for the next day's budget.
-            let least =
-                if self.checker.open().all(hourly::waits) { Duration::from_mins(30) } else { Duration::from_secs(1) };
+            let is_quiet = self.checker.open().all(|ticket| hourly::waits(ticket) || ticket.has(Hold::Dependency));
+            let least = if is_quiet { Duration::from_mins(30) } else { Duration::from_secs(1) };
             let soon = self.world.clock.now() + least;
             let mut deadlines = Vec::new();
             self.on_each_host(|sim| deadlines.extend(sim.engine.deadline()));
