@@ -169,7 +169,9 @@ impl Shim {
                 tokio::time::sleep(time).await;
             }
             let report = json!({"ticket_id": session.strip_prefix(WORKER_PREFIX), "state": "done", "summary": "Done."});
-            if let Err(error) = shim.tool(&session, "superagent_report", report).await {
+            if let Err(error) = shim.tool(&session, "superagent_report", report).await
+                && !shim.lines.is_closed()
+            {
                 eprintln!("A report has failed: {error}");
             }
         });
