@@ -15,6 +15,34 @@ const DOMAIN: &str = "limits text reference change ticket concierge notes disk i
     outages projects review supervision work landing goals cleanup schedules sources router hosts stats panel engine";
 const PORTS: &str = "backoff json limits text why records outbound store inbound";
 
+/// Each library, with each of the features that this selection of packages gives it.
+fn features(selection: &[&str]) -> BTreeSet<(String, String)> {
+    let tree = ["tree", "--locked", "--edges=no-build,no-proc-macro", "--prefix=none", "--format={p}|{f}|"];
+    let output = Command::new(env!("CARGO")).args(tree).args(selection).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let of_line = |line: &str| {
+        let [package, features, _] = line.split('|').collect::<Vec<_>>()[..] else { return Vec::new() };
+        features.split(',').chain([""]).map(|feature| (package.to_owned(), feature.to_owned())).collect()
+    };
+    String::from_utf8(output.stdout).unwrap().lines().flat_map(of_line).collect()
+}
+
+/// Tests share their build with the whole workspace, and a release is built alone. A feature that only tests turn on
+/// can hide a fault of the release, such as a pattern that does not compile.
+#[test]
+fn tests_run_the_libraries_that_a_release_has() {
+    // The features that tests add to these only add items, so the release would not compile if it needed one.
+    let harmless = ["async-tungstenite", "futures-util", "hyper", "hyper-util", "indexmap", "slab"];
+    let released = features(&["--package=concierge", "--edges=no-dev"]);
+    assert!(released.len() > 100, "{released:?}");
+    let differing: Vec<_> = features(&["--workspace"])
+        .into_iter()
+        .filter(|tested| released.contains(&(tested.0.clone(), String::new())) && !released.contains(tested))
+        .filter(|(package, _)| !harmless.iter().any(|name| package.split(' ').next() == Some(name)))
+        .collect();
+    assert_eq!(differing, []);
+}
+
 #[test]
 fn crates_depend_only_inwards() {
     let output = Command::new(env!("CARGO")).args(["metadata", "--no-deps", "--format-version=1"]).output().unwrap();
