@@ -17,7 +17,9 @@ impl<'a> ScratchIndex<'a> {
     /// Makes an index that holds all files of the commit, even if the operator's checkout is sparse.
     pub async fn of(git: Git<'a>, commit: &str) -> Result<Self, RepositoryError> {
         let index = Self { git, folder: tempfile::tempdir().map_err(failed)? };
-        index.run(&["read-tree", commit], &[]).await?;
+        // In a partial clone, the `read-tree` of git 2.35 would fetch the content of every file.
+        let entries = require_success(git.output(&["ls-tree", "-r", "-z", "--full-tree", commit]).await?)?;
+        index.run(&["update-index", "-z", "--index-info"], &entries).await?;
         Ok(index)
     }
 

@@ -56,5 +56,5 @@ async fn a_tree_that_has_lost_its_git_directory_is_mended() {
     let tree = tree_at(&scene, &work, &work.head()).await;
     sh(&tree, "rm -rf .git a; echo x > b; mkdir .cloning-interrupted; touch .cloning-interrupted/x out");
     tree_at(&scene, &work, &work.head()).await;
-    assert_eq!(sh(&tree, "ls -A | xargs; cat b"), ".git a b out\nb");
+    assert_eq!(sh(&tree, "LC_ALL=C ls -A | xargs; cat b"), ".git a b out\nb");
 }

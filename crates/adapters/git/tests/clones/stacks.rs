@@ -92,7 +92,7 @@ async fn a_result_that_is_left_out_stays_out_on_an_unmoved_base() {
 #[tokio::test]
 async fn a_stack_lands_in_a_partial_and_sparse_project() {
     let mut scene = history::partial("--filter=blob:none --sparse");
-    scene.operator("git sparse-checkout set in; seq 9 > list; add in/y");
+    scene.operator("git sparse-checkout set --cone in; seq 9 > list; add in/y");
     scene.project.check = Some("test -e out/new; test -e in/new; grep -x first list; grep -x last list".into());
     let mut results = [
         scene.result("t-1", "echo last >> list; add in/new").await,
