@@ -81,6 +81,19 @@ async fn a_worker_that_fails_can_be_reopened() {
 }
 
 #[tokio::test]
+async fn the_task_for_a_reopened_result_has_its_request_and_no_report() {
+    let world = world().await;
+    let failed = file(&world, on("auto", "Make b")).await;
+    world.report(&failed, ReportState::Failed, "Trust me").await.unwrap();
+    let again = world.reopen(&session(ROUTER), &failed).await.unwrap();
+    finished(&world, "auto", "a").await;
+    base(&world).conflicting.push("b".into());
+    claim(&world, &again, "b").await;
+    let task = world.brief(&resolver(&world, &again).await)["task"].to_string();
+    assert!(task.contains("Make b") && !task.contains("Trust me"), "{task}");
+}
+
+#[tokio::test]
 async fn the_worker_and_the_result_end_together() {
     let (world, ticket, worker) = conflict("auto").await;
     order(&world, Cancel, &worker).await;

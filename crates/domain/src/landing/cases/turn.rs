@@ -170,7 +170,7 @@ impl Concierge {
             record::give_back(draft, first, &why, true);
             return Ok(());
         }
-        let mut worker = resolver::open(draft, first, &self.request_of(first).await?, clash);
+        let mut worker = resolver::open(draft, first, &self.task_of(first).await?, clash);
         self.carry_on(draft, &mut worker, first).await?;
         resolver::hand_over(draft, first, &mut worker, clash);
         Ok(())
