@@ -355,7 +355,14 @@ fn check_move(worlds: &[&World], task: &Task, before: &Ticket, after: &Ticket) {
 /// The questions (by their report's number) and the ending (as `None`) that a Router has been told of each Ticket.
 fn news(world: &World, router: &str, tickets: &BTreeMap<TicketId, Ticket>) -> BTreeMap<TicketId, Vec<Option<u32>>> {
     let mut heard: BTreeMap<TicketId, Vec<_>> = BTreeMap::new();
+    let mut not_posted = BTreeSet::new();
     for notice in world.messages_to(router).iter().flat_map(unbatched) {
+        // This names the Ticket's state too, but its news is that a reply did not go out.
+        if notice["kind"] == "not_posted" {
+            let reply = [&notice["ticket_id"], &notice["summary"]].map(Value::to_string);
+            assert!(not_posted.insert(reply), "invariant 4: {router} heard {notice} twice");
+            continue;
+        }
         let is = |word: &str| notice["state"] == word || notice["kind"] == word;
         let number = |reference: &Value| -> Option<u32> { reference.as_str()?.rsplit('/').next()?.parse().ok() };
         // A planner's `done` only leaves the plan as it is.
