@@ -94,11 +94,14 @@ impl Concierge {
         let mut history = History { carried: vec![author.clone()], ..History::default() };
         history.add_bases_of(author);
         let mut open = earlier(author);
-        while let Some((lineage, is_start)) = open.pop().filter(|_| history.carried.len() < FARTHEST) {
+        while let Some((mut lineage, is_start)) = open.pop().filter(|_| history.carried.len() < FARTHEST) {
             if history.carried.iter().any(|known| known.id == lineage.ticket) {
                 continue;
             }
             let ticket = self.ticket(&lineage.ticket).await?;
+            // The loss of a host clears the commit, but the new clone may still have started from that result.
+            let collected = ticket.state.checkout.as_ref().and_then(|checkout| checkout.result.as_ref());
+            lineage.commit = lineage.commit.or_else(|| collected.map(|result| result.commit.clone()));
             // What has landed on another base is not on this one. A Ticket starts only from work on its own base.
             if !is_start && result::base_name(&ticket) != result::base_name(author) {
                 continue;

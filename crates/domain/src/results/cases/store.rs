@@ -71,7 +71,9 @@ impl Concierge {
     /// If the Ticket ended on that host, which was given up, stores a manifest that says where its result has stayed.
     pub(crate) async fn put_stand_in(&self, draft: &mut Draft<'_>, id: &TicketId, host: &HostId) -> Result<(), Error> {
         let ticket = self.ticket(id).await?;
-        if !ticket.is_open() && ticket.host.as_ref() == Some(host) && self.store().result(id).await?.is_none() {
+        // The result of a Ticket with no host, such as a goal, is stored by the host that has ended it.
+        let was_there = ticket.host.as_ref().is_none_or(|own| own == host);
+        if !ticket.is_open() && was_there && self.store().result(id).await?.is_none() {
             let manifest = Manifest { is_stand_in: true, ..self.gather(&ticket, None).await?.manifest };
             self.put_manifest(draft, id, &manifest).await?;
         }
