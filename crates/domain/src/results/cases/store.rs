@@ -71,12 +71,16 @@ impl Concierge {
     /// If the Ticket ended on that host, which was given up, stores a manifest that says where its result has stayed.
     pub(crate) async fn put_stand_in(&self, draft: &mut Draft<'_>, id: &TicketId, host: &HostId) -> Result<(), Error> {
         let ticket = self.ticket(id).await?;
-        // The result of a Ticket with no host, such as a goal, is stored by the host that has ended it.
-        let was_there = ticket.host.as_ref().is_none_or(|own| own == host);
-        if !ticket.is_open() && was_there && self.store().result(id).await?.is_none() {
-            let manifest = Manifest { is_stand_in: true, ..self.gather(&ticket, None).await?.manifest };
-            self.put_manifest(draft, id, &manifest).await?;
+        let is_elsewhere = ticket.host.as_ref().is_some_and(|own| own != host);
+        if ticket.is_open() || is_elsewhere || self.store().result(id).await?.is_some() {
+            return Ok(());
         }
-        Ok(())
+        let gathered = self.gather(&ticket, None).await?;
+        let manifest = match ticket.host {
+            Some(_) => Manifest { is_stand_in: true, ..gathered.manifest },
+            // A Ticket with no host, such as a goal, has left nothing there, so this is its real result.
+            None => self.store_parts(id, gathered).await?,
+        };
+        self.put_manifest(draft, id, &manifest).await
     }
 }
