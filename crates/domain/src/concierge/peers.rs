@@ -1,5 +1,7 @@
 //! The hosts that share the store, as this one sees them.
 
+use std::collections::BTreeSet;
+
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::inbound::views::answers::{HostLine, Slots};
 use concierge_ports::records::host::{Host, ProjectNames};
@@ -44,6 +46,12 @@ impl Concierge {
     /// Whether this host does what only one may: polling, assessing and posting.
     pub(crate) async fn leads(&self) -> Result<bool, Error> {
         Ok(leader(&self.store().hosts().await?).is_none_or(|leader| *leader == self.settings.host))
+    }
+
+    /// The hosts that have lost their lease and may still come back.
+    pub(crate) async fn hosts_away(&self) -> Result<BTreeSet<HostId>, Error> {
+        let hosts = self.store().hosts().await?.into_iter();
+        Ok(hosts.filter(|host| host.state.is_dead && !host.state.is_forgotten).map(|host| host.id).collect())
     }
 
     pub(crate) async fn projects(&self) -> Result<ProjectNames, Error> {

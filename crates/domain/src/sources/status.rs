@@ -1,11 +1,11 @@
 //! The one message on a Thread that says how its Ticket stands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use concierge_ports::backoff::Backoff;
 use concierge_ports::inbound::views::state::State;
 use concierge_ports::records::channel::{ReplyTo, SendFailure};
-use concierge_ports::records::ids::TicketId;
+use concierge_ports::records::ids::{HostId, TicketId};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
@@ -36,14 +36,18 @@ pub struct StatusMessage {
     pub failures: u32,
     /// How many of the Ticket's further messages have got their reaction.
     pub acknowledged: usize,
+    /// The hosts that have begun an edit and not recorded its end. A frozen host's edit can arrive after later ones, so
+    /// the message is written once more when that host is no longer away.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub editors: BTreeSet<HostId>,
 }
 
 impl StatusMessage {
     /// When the message is next edited. Unset if it is up to date.
-    pub fn due(&self, ticket: &Ticket, now: Timestamp) -> Option<Timestamp> {
+    pub fn due(&self, ticket: &Ticket, away: &BTreeSet<HostId>, now: Timestamp) -> Option<Timestamp> {
         let is_urgent = self.failures == 0 && !ticket.is_open() || now < self.tried_at;
         let due = if is_urgent { now } else { self.tried_at + EDIT_INTERVAL.after(self.failures) };
-        let is_outdated = self.digest != text::digest(&words(ticket));
+        let is_outdated = self.digest != text::digest(&words(ticket)) || !self.editors.is_subset(away);
         (is_outdated || self.acknowledged < further_messages(ticket)).then_some(due)
     }
 

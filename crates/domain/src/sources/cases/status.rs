@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use concierge_ports::inbound::refusal::Error;
 use concierge_ports::outbound::conversation::STATUS_PREFIX;
 use concierge_ports::records::channel::{Outbound, SendFailure};
+use concierge_ports::records::ids::TicketId;
 use concierge_ports::records::source::Source;
 use concierge_ports::records::ticket::Ticket;
 use concierge_ports::why;
@@ -35,11 +36,11 @@ impl Concierge {
                 (self.status_messages(&source).await?, self.store().open_subscriptions(&source.prefix()).await?);
             let ids: BTreeSet<_> =
                 open.into_iter().map(|each| each.ticket_id).chain(messages.keys().cloned()).collect();
-            let mut waiting = Vec::new();
+            let (mut waiting, away) = (Vec::new(), self.hosts_away().await?);
             for id in ids {
                 let (ticket, shown) = (self.ticket(&id).await?, messages.remove(&id).unwrap_or_default());
                 if ticket.state.reply_to.as_ref().is_some_and(|to| to.source == source.id) {
-                    waiting.extend(shown.due(&ticket, now).map(|due| (due, shown.tried_at, ticket)));
+                    waiting.extend(shown.due(&ticket, &away, now).map(|due| (due, shown.tried_at, ticket)));
                 }
             }
             match waiting.into_iter().min_by_key(|(due, ..)| *due) {
@@ -55,31 +56,37 @@ impl Concierge {
     }
 
     pub(crate) async fn show_status(&self, source: &Source, listed: &Ticket) -> Result<(), Error> {
-        let (ticket, mut messages) = (self.ticket(&listed.id).await?, self.status_messages(source).await?);
-        let mut shown = messages.get(&ticket.id).cloned().unwrap_or_default();
-        if shown.due(&ticket, self.ports.clock.now()).is_none() || !self.leads().await? {
+        let (ticket, away) = (self.ticket(&listed.id).await?, self.hosts_away().await?);
+        let mut shown = self.status_messages(source).await?.remove(&ticket.id).unwrap_or_default();
+        if shown.due(&ticket, &away, self.ports.clock.now()).is_none() || !self.leads().await? {
             return Ok(());
         }
-        // The entry is stored before the first post. A crash just after that post could otherwise leave a status that
-        // is never updated to the Ticket's end.
-        if messages.insert(ticket.id.clone(), shown.clone()).is_none() {
-            self.save_status_messages(source, &messages).await?;
-        }
+        // The entry is stored before the edit. A crash just after the edit could otherwise leave a status that is never
+        // updated to the Ticket's end.
+        shown.editors.retain(|host| away.contains(host));
+        shown.editors.insert(self.settings.host.clone());
+        self.save_status_message(source, &ticket.id, Some(shown.clone())).await?;
+
         let words = status::words(&ticket);
         let posted = self.post_status(source, &ticket, &shown, &words).await?;
+        shown.editors.remove(&self.settings.host);
         let is_settled = shown.record(&words, posted, self.ports.clock.now());
         if is_settled {
             shown.acknowledged = status::further_messages(&ticket);
         }
-        if is_settled && !ticket.is_open() {
-            messages.remove(&ticket.id);
-        } else {
-            messages.insert(ticket.id.clone(), shown);
-        }
-        self.save_status_messages(source, &messages).await
+        let is_final = is_settled && !ticket.is_open() && shown.editors.is_empty();
+        self.save_status_message(source, &ticket.id, (!is_final).then_some(shown)).await
     }
 
-    async fn save_status_messages(&self, source: &Source, messages: &StatusMessages) -> Result<(), Error> {
+    async fn save_status_message(
+        &self,
+        source: &Source,
+        id: &TicketId,
+        shown: Option<StatusMessage>,
+    ) -> Result<(), Error> {
+        let mut messages = self.status_messages(source).await?;
+        messages.remove(id);
+        messages.extend(shown.map(|shown| (id.clone(), shown)));
         let mut draft = self.draft();
         draft.remember(key(source), serde_json::json!(messages).to_string());
         self.commit(draft).await
