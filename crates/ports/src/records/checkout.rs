@@ -279,7 +279,8 @@ pub struct Remarks {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lineage {
     pub ticket: TicketId,
-    /// Unset if its commits never left its clone.
+    /// Set only if this commit must be on the host. It is unset if the commits never left their clone, and after the
+    /// loss of a host. A new clone then takes whichever of that Ticket's commits it finds.
     pub commit: Option<CommitId>,
 }
 

@@ -59,7 +59,7 @@ impl Concierge {
                 &effect.action
                 && dead.state.is_forgotten
             {
-                self.put_stand_in(&mut draft, ticket, &dead.id).await?;
+                self.put_result_without(&mut draft, ticket, &dead.id).await?;
             }
         }
         if dead.state.is_forgotten && self.leads().await? {

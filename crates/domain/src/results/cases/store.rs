@@ -68,19 +68,21 @@ impl Concierge {
         .await
     }
 
-    /// If the Ticket ended on that host, which was given up, stores a manifest that says where its result has stayed.
-    pub(crate) async fn put_stand_in(&self, draft: &mut Draft<'_>, id: &TicketId, host: &HostId) -> Result<(), Error> {
+    /// Stores what can be read here of a closed Ticket whose result a forgotten host had yet to store. If the Ticket ran
+    /// on that host, this is a stand-in that says where the rest has stayed. One with no host, such as a goal, has left
+    /// nothing there.
+    pub(crate) async fn put_result_without(
+        &self,
+        draft: &mut Draft<'_>,
+        id: &TicketId,
+        host: &HostId,
+    ) -> Result<(), Error> {
         let ticket = self.ticket(id).await?;
         let is_elsewhere = ticket.host.as_ref().is_some_and(|own| own != host);
         if ticket.is_open() || is_elsewhere || self.store().result(id).await?.is_some() {
             return Ok(());
         }
-        let gathered = self.gather(&ticket, None).await?;
-        let manifest = match ticket.host {
-            Some(_) => Manifest { is_stand_in: true, ..gathered.manifest },
-            // A Ticket with no host, such as a goal, has left nothing there, so this is its real result.
-            None => self.store_parts(id, gathered).await?,
-        };
-        self.put_manifest(draft, id, &manifest).await
+        let manifest = self.store_parts(id, self.gather(&ticket, None).await?).await?;
+        self.put_manifest(draft, id, &Manifest { is_stand_in: ticket.host.is_some(), ..manifest }).await
     }
 }
