@@ -28,27 +28,27 @@ const TIMED: [&str; 6] = [
 const WAITING: [&str; 3] = ["schedules::", "sources::receivers::", "supervision::providers::"];
 /// The suites that run under a virtual clock. They use whatever processor time the Harness tests leave.
 const UNTIMED: [&str; 2] = ["simulation", "scenarios"];
-/// How the names begin of the Harness tests that only `--all` runs. They take the most processor time, and the
-/// scenarios cover their rules too.
-const LONG: [&str; 15] = [
-    "hosts::three_hosts_share",
-    "panel::week::",
-    "projects::branches::",
-    "projects::burst::",
-    "projects::checks::",
-    "projects::clones::",
-    "projects::colleague::",
-    "projects::goal::",
-    "projects::landing::",
-    "projects::proof::",
-    "projects::pull_requests::",
-    "projects::red_base::",
-    "projects::review::",
-    "projects::revisions::",
-    "supervision::providers::",
+/// The tests that only `--all` runs, by their suite and how their names begin. They take the most processor time, and
+/// the scenarios cover their rules too.
+const LONG: [(&str, &str); 17] = [
+    (HARNESS, "hosts::three_hosts_share"),
+    (HARNESS, "panel::week::"),
+    (HARNESS, "projects::branches::"),
+    (HARNESS, "projects::burst::"),
+    (HARNESS, "projects::checks::"),
+    (HARNESS, "projects::clones::"),
+    (HARNESS, "projects::colleague::"),
+    (HARNESS, "projects::goal::"),
+    (HARNESS, "projects::landing::"),
+    (HARNESS, "projects::proof::"),
+    (HARNESS, "projects::pull_requests::"),
+    (HARNESS, "projects::red_base::"),
+    (HARNESS, "projects::review::"),
+    (HARNESS, "projects::revisions::"),
+    (HARNESS, "supervision::providers::"),
+    ("simulation", "each_sabotage_is_caught"),
+    ("simulation", "postgres::the_invariants_hold_on_three_hosts"),
 ];
-/// The tests of the simulation that only `--all` runs, for the same reason.
-const LONG_SIMULATED: [&str; 2] = ["each_sabotage_is_caught", "postgres::the_invariants_hold_on_three_hosts"];
 
 pub struct Runner<'a> {
     pub build: &'a Build,
@@ -82,11 +82,8 @@ impl Runner<'_> {
 
     pub fn run_in_harness(&self) -> Result<()> {
         let suite = self.build.suites.iter().find(|suite| suite.name == HARNESS).context("no Harness suite")?;
-        let names = list(suite)?;
         let prefixes = [&TIMED[..], &WAITING].concat();
-        for prefix in prefixes.iter().chain(&LONG) {
-            ensure!(names.iter().any(|name| name.starts_with(prefix)), "{prefix} names no Harness test");
-        }
+        require_tests(suite, &list(suite)?, &prefixes)?;
         let is_timed = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
 
         let mut timed = self.select(Command::new(&suite.executable), suite, is_timed)?;
@@ -123,8 +120,10 @@ impl Runner<'_> {
     fn select(&self, mut command: Command, suite: &Suite, is_wanted: impl Fn(&str) -> bool) -> Result<Command> {
         command.current_dir(&suite.dir).env("CARGO_MANIFEST_DIR", &suite.dir).env(PREBUILT_VARIABLE, self.package);
         command.arg("--exact");
-        for name in list(suite)? {
-            let long = if suite.name == HARNESS { &LONG[..] } else { &LONG_SIMULATED };
+        let names = list(suite)?;
+        let long: Vec<_> = LONG.iter().filter(|(of, _)| *of == suite.name).map(|(_, prefix)| *prefix).collect();
+        require_tests(suite, &names, &long)?;
+        for name in names {
             let is_left_out = !self.is_all && long.iter().any(|prefix| name.starts_with(prefix));
             if is_left_out || !is_wanted(&name) || self.skips.iter().any(|skip| skip.covers(&suite.name, &name)) {
                 command.args(["--skip", &name]);
@@ -132,6 +131,14 @@ impl Runner<'_> {
         }
         Ok(command)
     }
+}
+
+/// A renamed test would otherwise drop out of its list unnoticed.
+fn require_tests(suite: &Suite, names: &[String], prefixes: &[&str]) -> Result<()> {
+    for prefix in prefixes {
+        ensure!(names.iter().any(|name| name.starts_with(prefix)), "{prefix} names no test of {}", suite.name);
+    }
+    Ok(())
 }
 
 fn list(suite: &Suite) -> Result<Vec<String>> {
