@@ -18,6 +18,7 @@ use concierge_ports::records::time::Timestamp;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event};
 use concierge_ports::why::Why;
 use serde_json::{Map, Value, json};
+use tokio::sync::Notify;
 
 use crate::VirtualClock;
 
@@ -28,6 +29,8 @@ pub struct FakeKind {
     name: &'static str,
     clock: Arc<VirtualClock>,
     far: Mutex<FarSide>,
+    /// Tells of each call that gets no answer.
+    pub hangs: Notify,
 }
 
 #[derive(Default)]
@@ -69,6 +72,8 @@ pub struct FarSide {
     pub pull_request_titles: Vec<String>,
     /// Whether it shows statuses and takes files.
     pub converses: bool,
+    /// While set, an edit of a status gets no answer.
+    pub statuses_hang: bool,
     /// Each text that a Ticket's status has had, and when.
     pub statuses: BTreeMap<TicketId, Vec<(Timestamp, String)>>,
 }
@@ -81,7 +86,7 @@ impl FarSide {
 
 impl FakeKind {
     pub fn new(name: &'static str, clock: &Arc<VirtualClock>) -> Arc<Self> {
-        Arc::new(Self { name, clock: clock.clone(), far: Mutex::default() })
+        Arc::new(Self { name, clock: clock.clone(), far: Mutex::default(), hangs: Notify::new() })
     }
 
     pub fn far(&self) -> MutexGuard<'_, FarSide> {
@@ -192,6 +197,10 @@ impl Conversation for FakeKind {
     }
 
     async fn show_status(&self, access: &Access, status: &Outbound, _: Option<&str>) -> Result<String, SendFailure> {
+        if self.far().statuses_hang {
+            self.hangs.notify_one();
+            std::future::pending::<()>().await;
+        }
         let mut far = self.far();
         far.failures.get(&access.source.id).cloned().map_or(Ok(()), Err)?;
         far.statuses

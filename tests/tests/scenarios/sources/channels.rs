@@ -9,6 +9,7 @@ use concierge_ports::why::Why;
 use concierge_tests::{mention, new_source, remark};
 
 use super::*;
+use crate::hosts::{alone_for, two_hosts};
 use crate::{minutes, seconds};
 
 fn fail(world: &World, failure: SendFailure) {
@@ -164,4 +165,28 @@ async fn notify_url_hears_of_each_new_attention_item_once() {
 
     let whys: Vec<_> = world.outside.news().into_iter().map(|item| item.why).collect();
     assert_eq!(whys, ["blocked", "failed", "source-unusable", "failed"]);
+}
+
+#[tokio::test]
+async fn a_status_is_written_again_after_the_late_edit_of_a_frozen_host() {
+    let (one, two) = two_hosts().await;
+    one.add_source("chat", CHAT, &["alice"]).await;
+    one.chat.far().converses = true;
+    let ticket = two.request(CHAT, mention("1", "ops:1", "alice", "Write it up")).await;
+    let shown = || two.chat.far().statuses[&ticket].last().unwrap().1.clone();
+
+    one.chat.far().statuses_hang = true;
+    tokio::select! {
+        _ = one.settle() => panic!("host one has not begun an edit"),
+        () = one.chat.hangs.notified() => one.chat.far().statuses_hang = false,
+    }
+    alone_for(&two, 60).await;
+    two.worker(&ticket, FakeSession::step);
+    two.report(&ticket, ReportState::Done, "Written").await.unwrap();
+    assert_eq!(shown(), format!("Done. ({ticket})"));
+
+    two.chat.far().statuses.get_mut(&ticket).unwrap().push((two.clock.now(), "Working on it.".into()));
+    one.core.keep_lease().await.unwrap();
+    two.settle().await;
+    assert_eq!(shown(), format!("Done. ({ticket})"));
 }
