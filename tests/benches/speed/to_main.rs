@@ -72,7 +72,10 @@ async fn by_ticket(harness: &Harness, project: &Path, round: usize) -> Result<Du
     }
     let time = start.elapsed();
     ensure!(project.join(ticket).exists(), "`main` lacks the change");
-    until("the clean-up", async || Ok(!harness.worker_dir(ticket).exists())).await?;
+    // The clone has a longer name while it is being removed.
+    let is_clone = |entry: fs::DirEntry| entry.file_name().to_string_lossy().ends_with(ticket);
+    let folder = harness.worker_dir(ticket).with_file_name("");
+    until("the clean-up", async || Ok(!fs::read_dir(&folder)?.flatten().any(is_clone))).await?;
     Ok(time)
 }
 
