@@ -11,7 +11,7 @@ use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, Edit, OwnC
 use concierge_ports::outbound::clones::{Clones, LandedWork, OurRef};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::remotes::Remotes;
-use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError, WorkTree};
+use concierge_ports::outbound::repositories::{CloneSite, Delivery, FileChange, Protection, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Project, Pushed, Stage, branch_of};
 use concierge_ports::records::ci::FileVersion;
@@ -321,14 +321,19 @@ impl Clones for FakeRepositories {
     }
 
     /// These clones have no submodules and no private files.
-    async fn undeliverable(&self, _: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError> {
-        Ok(Vec::new())
+    async fn delivery(&self, site: CloneSite<'_>) -> Result<Delivery, RepositoryError> {
+        Ok(Delivery { work_tree: self.work_tree(site).await?, undeliverable: Vec::new() })
     }
 }
 
 #[async_trait]
 impl Checks for FakeRepositories {
-    async fn screen_commits(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+    async fn screen_commits(
+        &self,
+        site: CloneSite<'_>,
+        _: Option<&CommitId>,
+        _: &SharedFinder,
+    ) -> Result<Vec<Withheld>, RepositoryError> {
         let head = self.trees.lock().unwrap().get(site.ticket).map(|tree| tree.commit.clone());
         Ok(head.and_then(|head| self.withheld.lock().unwrap().get(head.as_str()).cloned()).into_iter().collect())
     }
@@ -424,7 +429,7 @@ impl Checks for FakeRepositories {
         site: CloneSite<'_>,
         secrets: &SharedFinder,
     ) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
-        let withheld = self.screen_commits(site, secrets).await?;
+        let withheld = self.screen_commits(site, None, secrets).await?;
         if !withheld.is_empty() {
             return Ok(Err(withheld));
         }

@@ -8,7 +8,7 @@ use concierge_ports::outbound::checks::{CheckPlace, CheckRun, Checks, Contraband
 use concierge_ports::outbound::clones::{Clones, LandedWork, OurRef};
 use concierge_ports::outbound::gathering::{DiffLimits, LogEnd};
 use concierge_ports::outbound::remotes::Remotes;
-use concierge_ports::outbound::repositories::{CloneSite, FileChange, Protection, RepositoryError, WorkTree};
+use concierge_ports::outbound::repositories::{CloneSite, Delivery, FileChange, Protection, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Checkout, Project, Pushed};
 use concierge_ports::records::ci::FileVersion;
@@ -270,14 +270,19 @@ impl Clones for UnreliableRepositories {
         self.1.hide_setup_changes(site).await
     }
 
-    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError> {
-        self.1.undeliverable(site).await
+    async fn delivery(&self, site: CloneSite<'_>) -> Result<Delivery, RepositoryError> {
+        self.call(site, self.1.delivery(site)).await
     }
 }
 
 #[async_trait]
 impl Checks for UnreliableRepositories {
-    async fn screen_commits(&self, site: CloneSite<'_>, _: &SharedFinder) -> Result<Vec<Withheld>, RepositoryError> {
+    async fn screen_commits(
+        &self,
+        site: CloneSite<'_>,
+        _: Option<&CommitId>,
+        _: &SharedFinder,
+    ) -> Result<Vec<Withheld>, RepositoryError> {
         self.call(site, async {
             let is_leaky = self.1.trees.lock().unwrap().get(site.ticket).is_some_and(|it| it.commit.starts_with(LEAKY));
             Ok(is_leaky
@@ -344,7 +349,7 @@ impl Checks for UnreliableRepositories {
         site: CloneSite<'_>,
         secrets: &SharedFinder,
     ) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
-        let withheld = self.screen_commits(site, secrets).await?;
+        let withheld = self.screen_commits(site, None, secrets).await?;
         if withheld.is_empty() { self.1.screen_work_so_far(site, secrets).await } else { Ok(Err(withheld)) }
     }
 

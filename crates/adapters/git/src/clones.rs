@@ -6,13 +6,13 @@ use std::time::Duration;
 use async_trait::async_trait;
 use concierge_ports::outbound::clones::{Clones, LandedWork, OurRef};
 use concierge_ports::outbound::gathering::DiffLimits;
-use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
+use concierge_ports::outbound::repositories::{CloneSite, Delivery, RepositoryError, WorkTree};
 use concierge_ports::outbound::shell::{CommandOutput, Environment};
 use concierge_ports::records::checkout::{Base, Lineage, Project, Stage, branch_of, unchecked_of};
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::result::Changes;
 use concierge_ports::records::ticket::Permission;
-use concierge_ports::why::{self, Why};
+use concierge_ports::why;
 
 use crate::checks::{log, strict};
 use crate::commits::signing;
@@ -23,7 +23,7 @@ use crate::sandboxed::quoted;
 use crate::source_repository::SourceRepository;
 use crate::working_copy::{self, Start};
 use crate::{
-    after_setup, base, caches, history, left_refs, port_ranges, stopped, undeliverable, unsaved_work, worktree,
+    after_setup, base, caches, export, history, left_refs, port_ranges, stopped, undeliverable, unsaved_work, worktree,
 };
 
 const DIFFSTAT: [&str; 7] =
@@ -193,8 +193,8 @@ impl Clones for Repositories {
         self.clone_of(site).work_tree().await
     }
 
-    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError> {
-        undeliverable::all(&self.clone_of(site)).await
+    async fn delivery(&self, site: CloneSite<'_>) -> Result<Delivery, RepositoryError> {
+        undeliverable::inspect(&self.clone_of(site)).await
     }
 
     async fn pulled_base(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Option<CommitId>, RepositoryError> {
@@ -235,13 +235,13 @@ impl Clones for Repositories {
 
     async fn collect(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError> {
         let git = Git::of(site);
-        let base = base::commit(site);
         if let Some(why) = undeliverable::copied_files(&self.clone_of(site), commit).await?.pop() {
             return Err(failed(why));
         }
-        if self.clone_of(site).export(git, base).await? != *commit {
-            return Err(failed(why::check_moved_branch()));
+        if self.clone_of(site).commit("HEAD").await? != *commit {
+            return Err(failed(why::branch_moved_meanwhile()));
         }
+        export::require_complete(git, commit).await?;
         // In a project that pushes, the result reaches the remote anyway, so a local branch that cannot be moved is no
         // error.
         let moved = self.move_branch(site, commit).await;
@@ -266,8 +266,8 @@ impl Clones for Repositories {
         if !clone.directory.join(".git").exists() {
             return Ok(None);
         }
-        let head = CommitId::from(clone.script("git rev-parse --verify HEAD").await?.trim());
-        if !is_commit_name(&head) || git.contains(base::commit(site), &head).await? {
+        let head = clone.commit("HEAD").await?;
+        if git.contains(base::commit(site), &head).await? {
             return Ok(None);
         }
         git.run(&["update-ref", &unchecked_ref(site.ticket), &head]).await.map(|_| Some(head))

@@ -23,8 +23,8 @@ impl SandboxedCopy<'_> {
     /// bundle, so git outside the sandbox never reads the clone. `known` is a commit that the project has, which the
     /// bundle leaves out.
     pub async fn export(&self, project: Git<'_>, known: &str) -> Result<CommitId, RepositoryError> {
-        let head = CommitId::from(self.git("rev-parse --verify HEAD").await?.trim());
-        if !is_commit_name(&head) || !is_commit_name(known) {
+        let head = self.commit("HEAD").await?;
+        if !is_commit_name(known) {
             return Err(failed(why::branch_has_no_commit()));
         }
         if require_complete(project, &head).await.is_err() {

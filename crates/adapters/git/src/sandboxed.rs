@@ -7,6 +7,7 @@ use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust,
 use concierge_ports::outbound::sandbox::{CommandSubject, Subject};
 use concierge_ports::outbound::shell::{CommandOutput, Shell, ShellCall};
 use concierge_ports::records::checkout::{Stage, branch_of};
+use concierge_ports::records::ids::CommitId;
 use concierge_ports::records::ticket::Permission;
 use concierge_ports::why;
 use concierge_workdir::layout;
@@ -20,7 +21,7 @@ use crate::{caches, port_ranges};
 /// `.git`. Hooks are off because one could make the command fail.
 const GIT: &str = "git --git-dir=.git --work-tree=. -c core.hooksPath=/dev/null";
 /// The flags of this `git status` override settings that could hide changed files by accident.
-const STATUS: &str = "--no-optional-locks -c core.quotePath=false status --porcelain=v2 --branch --show-stash \
+pub const STATUS: &str = "--no-optional-locks -c core.quotePath=false status --porcelain=v2 --branch --show-stash \
     --untracked-files=normal --ignore-submodules=none";
 
 /// Runs a script through a git alias. The Harness's shell may be PowerShell, but git always has an `sh`.
@@ -117,12 +118,23 @@ impl SandboxedCopy<'_> {
         self.stdout_of(&call).await
     }
 
+    /// Returns the commit that a ref of the working copy points to.
+    pub async fn commit(&self, name: &str) -> Result<CommitId, RepositoryError> {
+        let commit = CommitId::from(self.git(&format!("rev-parse --verify {name}")).await?.trim());
+        is_commit_name(&commit).then_some(commit).ok_or_else(|| failed(why::branch_has_no_commit()))
+    }
+
     pub async fn has(&self, commit: &str) -> bool {
         is_commit_name(commit) && self.git(&format!("cat-file -e {commit}")).await.is_ok()
     }
 
     pub async fn work_tree(&self) -> Result<WorkTree, RepositoryError> {
-        let tree = work_tree(&self.git(STATUS).await?, &branch_of(self.site.ticket));
+        self.read_status(&self.git(STATUS).await?)
+    }
+
+    /// Reads what [`STATUS`] has printed.
+    pub fn read_status(&self, printed: &str) -> Result<WorkTree, RepositoryError> {
+        let tree = work_tree(printed, &branch_of(self.site.ticket));
         if is_commit_name(&tree.commit) || !tree.uncommitted.is_empty() {
             Ok(tree)
         } else {

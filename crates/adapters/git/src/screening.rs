@@ -48,17 +48,17 @@ impl Object {
     }
 }
 
-/// Screens the new commits of the clone's ref `name`. If nothing is withheld, it brings them into the project's
-/// repository and returns the last. `known` is the project's commit from which the clone was made.
+/// Screens the new commits up to `head`, which the clone's ref `name` points to, and returns what is withheld. If nothing
+/// is, it brings them into the project's repository. `known` is the project's commit from which the clone was made.
 pub async fn screen_commits(
     clone: &SandboxedCopy<'_>,
-    project: Git<'_>,
     name: &str,
+    head: &CommitId,
     known: &str,
     secrets: &SharedFinder,
-) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
-    let head = CommitId::from(clone.script(&format!("git rev-parse --verify {name}")).await?.trim());
-    if !is_commit_name(&head) || !is_commit_name(known) {
+) -> Result<Vec<Withheld>, RepositoryError> {
+    let project = Git::of(clone.site);
+    if !is_commit_name(head) || !is_commit_name(known) {
         return Err(failed(why::branch_has_no_commit()));
     }
     let folder = tempfile::Builder::new().prefix(layout::COLLECTING).tempdir_in(clone.directory.with_file_name(""));
@@ -68,22 +68,25 @@ pub async fn screen_commits(
     fs::write(folder.path().join("info/alternates"), objects).map_err(failed)?;
     let quarantine = Quarantine { project, objects: folder.path() };
 
-    let is_there = export::require_complete(project, &head).await.is_ok();
+    let is_there = export::require_complete(project, head).await.is_ok();
     let bundle = if is_there { None } else { Some(clone.bundle(project, name, known).await?) };
     let path = bundle.as_ref().map(|bundle| bundle.path.to_string_lossy());
-    if let Some(path) = &path {
-        quarantine.git(&["bundle", "unbundle", path], "").await?;
+    // The bundle of a ref that has moved would carry commits that are not screened.
+    if let Some(path) = &path
+        && quarantine.text(&["bundle", "unbundle", path], "").await?.trim() != format!("{head} {name}")
+    {
+        return Err(failed(why::branch_moved_meanwhile()));
     }
-    let withheld = quarantine.screen(clone, &head, known, secrets).await?;
+    let withheld = quarantine.screen(clone, head, known, secrets).await?;
     if !withheld.is_empty() {
-        return Ok(Err(withheld.into_iter().collect()));
+        return Ok(withheld.into_iter().collect());
     }
     if let Some(path) = &path {
         project.run(&["bundle", "unbundle", path]).await?;
-        export::require_complete(project, &head).await?;
+        export::require_complete(project, head).await?;
     }
-    lfs::collect(clone, project, &head, known).await?;
-    Ok(Ok(head))
+    lfs::collect(clone, project, head, known).await?;
+    Ok(Vec::new())
 }
 
 async fn search_file(path: &Path, secrets: &SharedFinder) -> Result<Vec<Sighting>, RepositoryError> {

@@ -4,29 +4,32 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use concierge_ports::outbound::repositories::RepositoryError;
+use concierge_ports::outbound::repositories::{Delivery, RepositoryError};
 use concierge_ports::why::{self, Why};
 use concierge_workdir::{blocking, copy_record};
 
 use crate::after_setup::HIDE_CHANGE;
 use crate::git::failed;
-use crate::sandboxed::{SandboxedCopy, quoted};
+use crate::sandboxed::{STATUS, SandboxedCopy, quoted};
 use crate::working_copy::settings::ENCRYPTION_FILTERS;
 
-/// Returns a message to the worker for each piece of such work.
-pub async fn all(sandbox: &SandboxedCopy<'_>) -> Result<Vec<Why>, RepositoryError> {
+/// Finds such work, and reads the clone's status in the same script.
+pub async fn inspect(sandbox: &SandboxedCopy<'_>) -> Result<Delivery, RepositoryError> {
     let base = quoted(sandbox.site.checkout.base.as_ref().map_or("HEAD", |base| &base.commit));
-    let variables = format!("base={base} ciphers={}\n", quoted(&ENCRYPTION_FILTERS.join("|")));
+    let variables =
+        format!("base={base} ciphers={} status={}\n", quoted(&ENCRYPTION_FILTERS.join("|")), quoted(STATUS));
     let script =
         [&variables, HIDE_CHANGE, include_str!("scripts/unhide_changes.sh"), include_str!("scripts/undeliverable.sh")];
     let printed = sandbox.script(&script.concat()).await?;
-    let found: BTreeSet<_> = printed.lines().filter_map(|line| line.split_once(' ')).collect();
+    let found: BTreeSet<_> =
+        printed.lines().filter_map(|line| line.strip_prefix("# undeliverable ")?.split_once(' ')).collect();
     let explained = found.into_iter().map(|(kind, path)| match kind {
         "submodule" => why::work_in_submodule(path),
         "repository" => why::nested_repository(path),
         _ => why::file_needs_encryption(path),
     });
-    Ok(explained.chain(copied_files(sandbox, "HEAD").await?).collect())
+    let work_tree = sandbox.read_status(&printed)?;
+    Ok(Delivery { work_tree, undeliverable: explained.chain(copied_files(sandbox, "HEAD").await?).collect() })
 }
 
 /// Returns a message for each file of `copy` that these commits add, under any name. `git add` refuses such a file only

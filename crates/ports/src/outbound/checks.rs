@@ -16,9 +16,12 @@ use crate::records::ids::{CommitId, TicketId};
 pub trait Checks: Send + Sync {
     /// Brings the clone's commits into the project's repository, under no ref. If any commit holds something that may
     /// not leave the clone, it brings none and returns what it found. It does nothing for a Ticket with no clone.
+    ///
+    /// `head` is the last of the commits, if the caller goes on to use a certain one. A worker's process can move `HEAD`.
     async fn screen_commits(
         &self,
         site: CloneSite<'_>,
+        head: Option<&CommitId>,
         secrets: &SharedFinder,
     ) -> Result<Vec<Withheld>, RepositoryError>;
     /// Runs the project's `setup` and `check` on a commit of its repository. It waits until a check tree is free.

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use crate::outbound::gathering::DiffLimits;
-use crate::outbound::repositories::{CloneSite, RepositoryError, WorkTree};
+use crate::outbound::repositories::{CloneSite, Delivery, RepositoryError, WorkTree};
 use crate::outbound::shell::{CommandOutput, Environment};
 use crate::records::checkout::{Base, Project};
 use crate::records::ids::{CommitId, TicketId};
@@ -51,8 +51,7 @@ pub trait Clones: Send + Sync {
     async fn resume_clone(&self, ticket: &TicketId) -> Result<(), RepositoryError>;
 
     async fn work_tree(&self, site: CloneSite<'_>) -> Result<WorkTree, RepositoryError>;
-    /// Lists the work in the clone that cannot be delivered, committed or not. Each item has its reason and remedy.
-    async fn undeliverable(&self, site: CloneSite<'_>) -> Result<Vec<Why>, RepositoryError>;
+    async fn delivery(&self, site: CloneSite<'_>) -> Result<Delivery, RepositoryError>;
     /// Returns the latest ancestor of `commit` that the operator's local base branch has ever had. A worker can pull
     /// from that branch, and the operator can later drop what was pulled.
     async fn pulled_base(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<Option<CommitId>, RepositoryError>;
@@ -83,8 +82,8 @@ pub trait Clones: Send + Sync {
         copy: &CommitId,
     ) -> Result<bool, RepositoryError>;
 
-    /// Brings the commit into the project's repository, as `concierge/<ticket id>`. Returns the diffstat of its own
-    /// change, which leaves out the results that it builds on.
+    /// Gives a screened commit the branch `concierge/<ticket id>` in the project's repository. Returns the diffstat of
+    /// its own change, which leaves out the results that it builds on.
     async fn collect(&self, site: CloneSite<'_>, commit: &CommitId) -> Result<String, RepositoryError>;
     /// Gives the clone's screened commits a ref in the project's repository, so that the operator can read them.
     /// Returns the last commit, or `None` if the base has them all.

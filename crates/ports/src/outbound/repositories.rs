@@ -19,6 +19,14 @@ pub struct WorkTree {
     pub uncommitted: Vec<String>,
 }
 
+/// What a worker's `done` would deliver.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Delivery {
+    pub work_tree: WorkTree,
+    /// The work in the clone that cannot be delivered, committed or not. Each item has its reason and remedy.
+    pub undeliverable: Vec<Why>,
+}
+
 /// How one file differs from the base.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FileChange {

@@ -45,9 +45,9 @@ catalogue! {
         en: "the name of a hook in your git config is not UTF-8, so it cannot be switched off",
         zh: "你的 git 配置中有一个钩子的名称不是 UTF-8，因此无法关闭它",
     }
-    check_moved_branch() {
-        en: "the check has moved the branch",
-        zh: "检查移动了分支",
+    branch_moved_meanwhile() {
+        en: "the branch has moved while its commits were being read",
+        zh: "读取提交期间，分支发生了移动",
     }
     branch_has_own_commits(branch) {
         en: "{branch} has commits of yours, so it was not moved",

@@ -24,6 +24,7 @@ impl Checks for Repositories {
     async fn screen_commits(
         &self,
         site: CloneSite<'_>,
+        head: Option<&CommitId>,
         secrets: &SharedFinder,
     ) -> Result<Vec<Withheld>, RepositoryError> {
         let clone = self.clone_of(site);
@@ -34,8 +35,11 @@ impl Checks for Repositories {
             Some(base) => base,
             None => base::current(site).await?,
         };
-        let screened = screening::screen_commits(&clone, Git::of(site), "HEAD", &base.commit, secrets).await?;
-        Ok(screened.err().unwrap_or_default())
+        let head = match head {
+            Some(head) => head.clone(),
+            None => clone.commit("HEAD").await?,
+        };
+        screening::screen_commits(&clone, "HEAD", &head, &base.commit, secrets).await
     }
 
     async fn check(
@@ -116,6 +120,8 @@ impl Checks for Repositories {
     ) -> Result<Result<CommitId, Vec<Withheld>>, RepositoryError> {
         let clone = self.clone_of(site);
         let name = snapshot::commit_all(&clone).await?;
-        screening::screen_commits(&clone, Git::of(site), name, base::commit(site), secrets).await
+        let head = clone.commit(name).await?;
+        let withheld = screening::screen_commits(&clone, name, &head, base::commit(site), secrets).await?;
+        Ok(if withheld.is_empty() { Ok(head) } else { Err(withheld) })
     }
 }

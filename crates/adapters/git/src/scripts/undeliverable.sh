@@ -1,4 +1,9 @@
-# Prints a kind and a path for each piece of work that the branch would not carry, or would carry wrongly.
+# Prints a kind and a path for each piece of work that the branch would not carry, or would carry wrongly, in the form
+# of a header of `git status`. Then it prints the status, for which $status has git's arguments.
+
+found() {
+    printf '# undeliverable %s %s\n' "$1" "$2"
+}
 
 is_declared() {
     git config -z --file .gitmodules --get-regexp '^submodule\..*\.path$' 2> /dev/null | tr '\0' '\n' | grep -Fxq -- "$1"
@@ -17,16 +22,15 @@ has_work() (
 inspect() {
     gitlinks | while IFS= read -r link; do
         if [ ! -e "./$link/.git" ]; then
-            [ -z "$(ls -A "./$link" 2> /dev/null)" ] || printf 'submodule %s\n' "$at$link"
+            [ -z "$(ls -A "./$link" 2> /dev/null)" ] || found submodule "$at$link"
         elif ! is_declared "$link"; then
-            printf 'repository %s\n' "$at$link"
+            found repository "$at$link"
         elif has_work "$link"; then
-            printf 'submodule %s\n' "$at$link"
+            found submodule "$at$link"
         fi
     done
 }
 
-hide_untouched_changes
 in_each_repository inspect
 
 # Only the status 1 says that no file is encrypted.
@@ -35,7 +39,15 @@ if git grep -Eq "filter=($ciphers)" -- .gitattributes '*/.gitattributes' || [ $?
         git check-attr --stdin -z filter | tr '\0' '\n' |
         while IFS= read -r path && read -r _ && read -r filter; do
             if echo "$filter" | grep -Eq "^($ciphers)(-.*)?$"; then
-                printf 'unencrypted %s\n' "$path"
+                found unencrypted "$path"
             fi
         done
 fi
+
+# Each of these steps looks at every file, so only a clone with a modified file takes more than the first.
+listed=$(git $status)
+if printf '%s\n' "$listed" | grep -q '^[12] .M'; then
+    hide_untouched_changes
+    listed=$(git $status)
+fi
+printf '%s\n' "$listed"

@@ -6,7 +6,7 @@ use concierge_ports::outbound::clones::Clones;
 use concierge_ports::records::checkout::{Checkout, Lineage};
 use concierge_workdir::remove;
 
-use crate::{Scene, from};
+use crate::{SECRET, Scene, from};
 
 #[tokio::test]
 async fn all_that_is_uncommitted_is_listed_whatever_its_name() {
@@ -100,4 +100,24 @@ async fn a_clone_with_a_read_only_cache_is_removed_and_its_links_are_not_followe
     remove::with_annex(&work.directory).unwrap();
     assert!(!work.directory.exists());
     assert_eq!(std::fs::metadata(&scene.project.path).unwrap().permissions().mode() & 0o777, 0o755);
+}
+
+#[tokio::test]
+async fn a_branch_that_moves_gets_no_commit_past_the_screening() {
+    let scene = Scene::plain();
+    let work = scene.start("t-1").await;
+    work.sh("add clean");
+    let clean = work.head();
+    work.sh(&format!("echo {SECRET} > key; git add key; git commit -qm Key"));
+    let leaky = work.head();
+    let has_arrived = || scene.operator(&format!("git cat-file -e {leaky} || echo absent")) != "absent";
+
+    let error = scene.screen(&work, Some(&clean)).await.unwrap_err();
+    assert!(error.to_string().contains("the branch has moved"), "{error}");
+    assert!(scene.repositories.collect(scene.site(&work), &leaky).await.is_err());
+    assert!(!has_arrived());
+
+    work.sh(&format!("git reset -q --hard {clean}"));
+    assert!(scene.screen(&work, Some(&leaky)).await.is_err());
+    assert!(!has_arrived());
 }

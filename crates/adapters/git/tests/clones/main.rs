@@ -45,7 +45,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use concierge_git::Repositories;
 use concierge_ports::outbound::checks::{
-    CheckPlace, CheckRun, Checks, Contraband, SecretFinder, SharedFinder, Sighting,
+    CheckPlace, CheckRun, Checks, Contraband, SecretFinder, SharedFinder, Sighting, Withheld,
 };
 use concierge_ports::outbound::clones::Clones;
 use concierge_ports::outbound::repositories::{CloneSite, RepositoryError, Trust};
@@ -196,9 +196,10 @@ impl Scene {
 
     async fn undeliverable(&self, work: &Work) -> String {
         self.repositories
-            .undeliverable(self.site(work))
+            .delivery(self.site(work))
             .await
             .unwrap()
+            .undeliverable
             .iter()
             .map(Why::english)
             .collect::<Vec<_>>()
@@ -206,12 +207,17 @@ impl Scene {
     }
 
     async fn collect(&self, work: &Work) -> Result<String, RepositoryError> {
+        self.screen(work, Some(&work.head())).await?;
         self.repositories.collect(self.site(work), &work.head()).await
     }
 
-    async fn withheld(&self, work: &Work) -> Vec<(String, Contraband)> {
+    async fn screen(&self, work: &Work, head: Option<&CommitId>) -> Result<Vec<Withheld>, RepositoryError> {
         let secrets: SharedFinder = Arc::new(OneSecret);
-        let withheld = self.repositories.screen_commits(self.site(work), &secrets).await.unwrap();
+        self.repositories.screen_commits(self.site(work), head, &secrets).await
+    }
+
+    async fn withheld(&self, work: &Work) -> Vec<(String, Contraband)> {
+        let withheld = self.screen(work, None).await.unwrap();
         withheld.into_iter().map(|each| (each.file.unwrap_or_default(), each.what)).collect()
     }
 

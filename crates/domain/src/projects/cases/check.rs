@@ -9,6 +9,7 @@ use concierge_ports::records::checkout::{Collected, Project, Remarks};
 use concierge_ports::records::ids::{CommitId, TicketId};
 use concierge_ports::records::ticket::{Status, Ticket};
 use concierge_ports::why::{self, Why};
+use futures_util::future::{join, join3};
 use serde_json::json;
 
 use crate::change::draft::Draft;
@@ -55,9 +56,13 @@ impl Concierge {
     }
 
     /// Brings a clone's commits into the project's repository, unless they hold something that may not leave it.
-    pub(crate) async fn screen_commits(&self, site: CloneSite<'_>) -> Result<Result<(), Withheld>, RepositoryError> {
+    pub(crate) async fn screen_commits(
+        &self,
+        site: CloneSite<'_>,
+        head: Option<&CommitId>,
+    ) -> Result<Result<(), Withheld>, RepositoryError> {
         let secrets = self.secret_finder(site.ticket).await?;
-        let withheld = self.ports.checks.screen_commits(site, &secrets).await?;
+        let withheld = self.ports.checks.screen_commits(site, head, &secrets).await?;
         let scrubbed = |quote: &str| secrets.scrubbed_part(quote, 0..quote.len());
         let why = contraband::describe(&withheld, site.project.largest_file()).map_quotes(&scrubbed);
         Ok(if withheld.is_empty() { Ok(()) } else { Err(Withheld(why)) })
@@ -193,7 +198,9 @@ impl Concierge {
         }
         // What an earlier run of the check has left in the clone is not the worker's to commit.
         let is_first = attempts == 0 && claim.round == ticket.rounds && ticket.status() == Status::Running;
-        let tree = self.ports.clones.work_tree(site).await?;
+        let screening = self.screen_commits(site, Some(&claim.commit));
+        let (tree, screened) = join(self.ports.clones.work_tree(site), screening).await;
+        let tree = tree?;
         if is_first && !tree.uncommitted.is_empty() {
             return Ok(ClaimOutcome::Changed);
         }
@@ -207,7 +214,7 @@ impl Concierge {
             let remarks = Remarks { is_no_change: true, ..Remarks::default() };
             return Ok(ClaimOutcome::Passed { result, remarks, pushes: site.project.pushes(), output: String::new() });
         }
-        if let Err(Withheld(why)) = self.screen_commits(site).await? {
+        if let Err(Withheld(why)) = screened? {
             return Ok(ClaimOutcome::Withheld(why));
         }
         if site.project.keeps_workers_commits() {
@@ -247,10 +254,14 @@ impl Concierge {
         commit: &CommitId,
         run: &CheckRun,
     ) -> Result<ClaimOutcome, RepositoryError> {
-        let mut protected = self.ports.checks.protected(site, commit).await?;
+        let (protected, diffstat, proof) = join3(
+            self.ports.checks.protected(site, commit),
+            self.ports.clones.collect(site, commit),
+            self.first_proof(site, commit),
+        )
+        .await;
+        let (mut protected, diffstat, proof) = (protected?, diffstat?, proof?);
         protected.truncate(PROTECTED_NAMED);
-        let diffstat = self.ports.clones.collect(site, commit).await?;
-        let proof = self.first_proof(site, commit).await?;
         Ok(ClaimOutcome::Passed {
             result: Collected { commit: commit.clone(), diffstat, checked: site.project.check.is_some() },
             remarks: Remarks { is_no_change: false, protected, proof },

@@ -80,7 +80,7 @@ impl Concierge {
             contents.gaps.push(why::only_in_directory(&directory, text::clip(&names, 600)));
         }
         if site.checkout.base.as_ref().is_some_and(|base| base.commit != tree.commit) {
-            match self.screen_commits(site).await? {
+            match self.screen_commits(site, Some(&tree.commit)).await? {
                 Err(Withheld(why)) => contents.gaps.push(why::commits_stay_in(&directory, why)),
                 Ok(()) => contents.head = Some(tree.commit),
             }

@@ -47,7 +47,7 @@ impl Concierge {
     async fn fetch_unchecked(&self, ticket: &Ticket) -> Result<Option<CommitId>, RepositoryError> {
         let site = self.clone_site(ticket).map_err(|error| RepositoryError::Unusable(error.why()))?;
         let Some(site) = site else { return Ok(None) };
-        match self.screen_commits(site).await? {
+        match self.screen_commits(site, None).await? {
             Err(Withheld(why)) => Err(RepositoryError::Unusable(why)),
             Ok(()) => self.ports.clones.keep_unchecked(site).await,
         }
@@ -60,7 +60,7 @@ impl Concierge {
     ) -> Result<Option<(TicketId, Why)>, RepositoryError> {
         let lineages = site.checkout.from.iter().chain(&site.checkout.beside);
         for earlier in lineages.filter(|lineage| lineage.commit.is_none()).map(|lineage| &lineage.ticket) {
-            if let Err(Withheld(why)) = self.screen_commits(CloneSite { ticket: earlier, ..site }).await? {
+            if let Err(Withheld(why)) = self.screen_commits(CloneSite { ticket: earlier, ..site }, None).await? {
                 return Ok(Some((earlier.clone(), why)));
             }
         }

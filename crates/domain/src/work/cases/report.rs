@@ -6,10 +6,10 @@ use concierge_ports::inbound::caller::Caller;
 use concierge_ports::inbound::refusal::{Error, Forbidden};
 use concierge_ports::inbound::tools::NewReport;
 use concierge_ports::inbound::views::answers::Reported;
-use concierge_ports::outbound::repositories::{RepositoryError, WorkTree};
+use concierge_ports::outbound::repositories::{Delivery, RepositoryError};
 use concierge_ports::records::report::ReportState;
 use concierge_ports::records::ticket::Ticket;
-use concierge_ports::why::{self, Why};
+use concierge_ports::why;
 
 use crate::change::draft::Draft;
 use crate::change::prompts;
@@ -20,7 +20,7 @@ use crate::ticket::{repeats, view};
 use crate::work::report::{self, Findings};
 
 /// What one call has found in the clone. That takes a scan of every file, so a commit that loses a race keeps it.
-pub type CloneFindings = OnceLock<(Vec<Why>, WorkTree)>;
+pub type CloneFindings = OnceLock<Delivery>;
 
 impl Concierge {
     pub(crate) async fn take_report(&self, caller: &Caller, new: &NewReport) -> Result<Reported, Error> {
@@ -91,12 +91,11 @@ impl Concierge {
             && let Some(site) = self.clone_site(ticket)?
         {
             let unreadable = |error: RepositoryError| Error::Unavailable(why::own_clone_unreadable(error.why()));
-            let (undeliverable, work_tree) = match clone.get() {
+            let Delivery { work_tree, undeliverable } = match clone.get() {
                 Some(found) => found,
                 None => {
-                    let undeliverable = self.ports.clones.undeliverable(site).await.map_err(unreadable)?;
-                    let work_tree = self.ports.clones.work_tree(site).await.map_err(unreadable)?;
-                    clone.get_or_init(|| (undeliverable, work_tree))
+                    let found = self.ports.clones.delivery(site).await.map_err(unreadable)?;
+                    clone.get_or_init(|| found)
                 }
             };
             (findings.undeliverable, findings.work_tree) = (undeliverable.clone(), Some(work_tree.clone()));
