@@ -10,6 +10,9 @@ present() {
 # that it converts. `text=auto` converts no file that was committed with CRLF, and of the files in Git LFS only pointers
 # need reading. It sets $converts if there is such a file.
 compare_converted() {
+    converts=
+    any=$(git ls-files -- . ':(exclude,attr:!text !crlf !eol !ident !filter !working-tree-encoding)')
+    [ -n "$any" ] || return 0
     listed=$(git rev-parse --absolute-git-dir)/concierge-converted
     present ':(attr:filter=lfs)' > "$listed"
     {
@@ -21,7 +24,6 @@ compare_converted() {
                 while IFS= read -r path; do present ":(literal)$path"; done
         fi
     } > "$listed.all"
-    converts=
     if [ -s "$listed.all" ]; then
         converts=yes
         tr '\n' '\0' < "$listed.all" | git update-index -z --index-info

@@ -1,10 +1,12 @@
 # Unpacks the folder $staging. `remember` and `fill` are called for the project and for each submodule. They take its
 # number, its path in `.git`, its path in the working copy, the relative path back to the top, and the options of `git
-# clean` for the files to keep. $is_used says whether anything has run in the working copy.
+# clean` for the files to keep. $is_used says whether anything has run in the working copy, $has_submodules
+# whether the commit has any, and $copies_index whether each index is to be saved.
 
-# Notes which files were tracked, so that those which the new commit lacks are removed even if they are ignored.
+# Notes which files were tracked, so that those which the new commit lacks are removed even if they are ignored. A saved
+# index lists them already.
 remember() {
-    if [ -f ".git/${2}index" ]; then
+    if [ -f ".git/${2}index" ] && [ ! -f "$staging/git/${2}index" ]; then
         git --git-dir=".git/$2" -c core.fsmonitor=false ls-files -z --stage > "$staging/tracked-$1" 2> /dev/null || :
     fi
 }
@@ -29,13 +31,15 @@ fill() (
         printf 'gitdir: %s\n' "$4.git/${2%/}" > .git
     fi
     switch_off_hooks
+    git_path=$4.git/$2 index_copy=$4.git/concierge-index-$1
     if [ -s "$4$staging/tracked-$1" ]; then
         git update-index -z --index-info < "$4$staging/tracked-$1"
+    fi
+    if [ -f "$git_path/index" ]; then
         # Compares contents, so that a file which is right keeps its time.
         git update-index -q --ignore-submodules --unmerged --refresh > /dev/null 2>&1 || :
     fi
     git -c checkout.workers=0 reset --quiet --hard --no-recurse-submodules
-    large_files=$4.git/${2}lfs/objects
     shift 4
     if $is_used; then
         # `git clean` does not remove a repository in a tracked folder, so that is done here. A submodule gets its
@@ -46,8 +50,12 @@ fill() (
         git clean --quiet -ffdx --exclude="/$staging" "$@"
     fi
     hide_all_changes
+    if $copies_index; then
+        # The copy keeps its time, from which git knows to distrust it about the files of that same second.
+        cp -p "$git_path/index" "$index_copy"
+    fi
     # The annex has the same large files, as hard links.
-    rm -rf "$large_files"
+    rm -rf "$git_path/lfs/objects"
 )
 
 # Empties each submodule that is left out, since `git clean` does not look into those.
@@ -60,7 +68,7 @@ empty_unfilled() {
 }
 
 finish() {
-    if $is_used; then
+    if $is_used && $has_submodules; then
         in_each_repository empty_unfilled
     fi
     find "$staging/files" -mindepth 1 -maxdepth 1 -exec sh -c 'cp -RPpf "$@" .' sh {} +

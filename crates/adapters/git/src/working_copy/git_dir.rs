@@ -1,4 +1,4 @@
-//! Writing the git directory of a working copy, or of one of its submodules. The index is made later, in the sandbox.
+//! Writing the git directory of a working copy, or of one of its submodules. Its index is written in the sandbox.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

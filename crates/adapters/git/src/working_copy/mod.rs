@@ -7,6 +7,7 @@
 mod git_dir;
 mod kept;
 pub mod layers;
+pub mod saved_index;
 pub mod settings;
 pub mod submodules;
 pub mod untracked;
@@ -35,7 +36,7 @@ pub async fn make(sandbox: &SandboxedCopy<'_>, start: &Start<'_>) -> Result<(), 
         return Err(failed(why::directory_in_the_way(directory.display())));
     }
     let partial = scratch(directory)?;
-    let staging = Staging::assemble(sandbox, start).await?;
+    let staging = Staging::assemble(sandbox, start, false).await?;
     // A working copy of the plain base starts with empty caches, so that its `setup` shows which hosts it needs.
     let project = (sandbox.site.trust != Trust::Base).then(|| sandbox.site.project.path.clone());
     // Only a Ticket's clone has a base. A check tree's caches outlive its annex, and an unconfined worker could write
@@ -54,7 +55,7 @@ pub async fn make(sandbox: &SandboxedCopy<'_>, start: &Start<'_>) -> Result<(), 
             .map_err(failed)?;
     }
     let unfinished = SandboxedCopy { directory: partial.path().into(), borrows_as: Some(directory), ..*sandbox };
-    let unpacked = staging.unpack(&unfinished, false).await;
+    let unpacked = staging.unpack(&unfinished).await;
     unfinished.end_leftovers().await;
     unpacked?;
     fs::rename(partial.path(), directory).map_err(failed)
@@ -63,7 +64,7 @@ pub async fn make(sandbox: &SandboxedCopy<'_>, start: &Start<'_>) -> Result<(), 
 /// Gives an existing working copy a new `.git`, and the files of another commit. Of its untracked files, only those of
 /// `keep` stay.
 pub async fn renew(sandbox: &SandboxedCopy<'_>, start: &Start<'_>) -> Result<(), RepositoryError> {
-    Staging::assemble(sandbox, start).await?.unpack(sandbox, true).await
+    Staging::assemble(sandbox, start, true).await?.unpack(sandbox).await
 }
 
 fn scratch(beside: &Path) -> Result<Scratch, RepositoryError> {
@@ -74,10 +75,14 @@ struct Staging {
     folder: Scratch,
     /// The project and its submodules, each after its parent.
     layers: Vec<Layer>,
+    /// Where each layer's index is saved. It is empty for a Ticket's clone, which is never renewed.
+    indexes: Vec<PathBuf>,
+    /// Whether anything has run in the working copy.
+    is_used: bool,
 }
 
 impl Staging {
-    async fn assemble(sandbox: &SandboxedCopy<'_>, start: &Start<'_>) -> Result<Self, RepositoryError> {
+    async fn assemble(sandbox: &SandboxedCopy<'_>, start: &Start<'_>, is_used: bool) -> Result<Self, RepositoryError> {
         let directory = &sandbox.directory;
         let project = sandbox.site.project;
         let git = Git::of(sandbox.site);
@@ -92,7 +97,7 @@ impl Staging {
             layers::note_unfetched(git, start.commit, directory)?;
         }
         let layers = layers?;
-        let staging = Self { folder, layers };
+        let mut staging = Self { folder, layers, indexes: Vec::new(), is_used };
         let files = staging.folder.path().join("files");
         fs::create_dir(&files).map_err(failed)?;
         for layer in &staging.layers {
@@ -105,6 +110,13 @@ impl Staging {
                 new_annex: new_annex.path(),
             };
             git_dir::write(layer, if is_top { start } else { &own }, &untracked, &places).await?;
+            if start.base.is_none() {
+                let index = saved_index::path(directory, layer, &places.git_dir);
+                if is_used {
+                    fs::rename(&index, places.git_dir.join("index")).ok();
+                }
+                staging.indexes.push(index);
+            }
             if is_top {
                 untracked.record(&layer.source, new_annex.path()).await?;
             }
@@ -128,7 +140,7 @@ impl Staging {
         self.folder.path().join("git")
     }
 
-    async fn unpack(self, sandbox: &SandboxedCopy<'_>, is_used: bool) -> Result<(), RepositoryError> {
+    async fn unpack(self, sandbox: &SandboxedCopy<'_>) -> Result<(), RepositoryError> {
         let name = self.folder.path().file_name().unwrap_or_default();
         fs::rename(self.folder.path(), sandbox.directory.join(name)).map_err(failed)?;
         let each = |function: &str| -> String {
@@ -141,7 +153,13 @@ impl Staging {
             };
             self.layers.iter().enumerate().map(call).collect()
         };
-        let variables = format!("staging={} is_used={is_used}\n", quoted(&name.to_string_lossy()));
+        let variables = format!(
+            "staging={} is_used={} has_submodules={} copies_index={}\n",
+            quoted(&name.to_string_lossy()),
+            self.is_used,
+            self.layers.iter().flat_map(|layer| &layer.entries).any(|entry| entry.is_submodule),
+            !self.indexes.is_empty(),
+        );
         let script = [
             &variables,
             HIDE_CHANGE,
@@ -151,6 +169,8 @@ impl Staging {
             &each("fill"),
             "finish\n",
         ];
-        sandbox.script(&script.concat()).await.map(drop)
+        sandbox.script(&script.concat()).await?;
+        saved_index::save(&sandbox.directory, &self.indexes);
+        Ok(())
     }
 }

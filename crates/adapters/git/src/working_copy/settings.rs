@@ -40,8 +40,10 @@ pub const ENCRYPTION_FILTERS: [&str; 2] = ["git-crypt", "crypt"];
 pub const DEFAULTS: [(&str, &str); 2] = [("user.name", "Concierge Worker"), ("user.email", "concierge@localhost")];
 /// The suffixes of the keys that may have several values.
 const LISTS: [&str; 4] = [".event", "secrets.patterns", "secrets.allowed", "secrets.providers"];
-const FIXED: [(&str, &str); 6] = [
+const FIXED: [(&str, &str); 7] = [
     ("core.logallrefupdates", "true"),
+    // An index is saved as one file.
+    ("core.splitindex", "false"),
     ("remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"),
     // Signing is off, since nobody is there to unlock a key.
     ("commit.gpgsign", "false"),

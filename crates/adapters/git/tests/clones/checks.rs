@@ -109,6 +109,38 @@ async fn only_the_files_of_keep_stay_also_in_a_submodule() {
     assert!(run.has_kept_files);
 }
 
+#[tokio::test]
+async fn a_check_leaves_no_changed_file_to_the_next_whatever_it_tells_git() {
+    let mut scene = littered();
+    let work = scene.start("t-1").await;
+    let files = "a src/main third*/lib/lib.txt";
+    scene.project.check = Some(format!("cksum {files}"));
+    let first = scene.check(&work).await.output;
+    assert!(first.succeeded(), "{first:?}");
+    for hiding in ["true", "git update-index --assume-unchanged", "git update-index --skip-worktree", "git add"] {
+        // The file keeps its size, its inode and its time.
+        let tamper = format!(
+            "for file in {files}; do (
+                cd \"$(dirname \"$file\")\"; name=$(basename \"$file\"); touch -r $name time
+                printf X 1<> $name; touch -r time $name; {hiding} $name
+            ); done"
+        );
+        assert!(scene.passes(&work, &tamper).await, "{hiding}");
+        scene.project.check = Some(format!("cksum {files}"));
+        assert_eq!(scene.check(&work).await.output, first, "{hiding}");
+    }
+}
+
+#[tokio::test]
+async fn a_check_gets_the_files_that_the_present_settings_write() {
+    let mut scene = Scene::plain();
+    scene.operator("git config core.autocrlf true");
+    let work = scene.start("t-1").await;
+    assert!(scene.passes(&work, r"grep -q $'\r' a").await);
+    scene.operator("git config core.autocrlf false");
+    assert!(scene.passes(&work, r"! grep -q $'\r' a").await);
+}
+
 struct Blanker;
 
 impl SecretFinder for Blanker {
