@@ -52,7 +52,8 @@ pub async fn require_complete(project: Git<'_>, commit: &str) -> Result<(), Repo
     // `allow-promisor` keeps a partial clone from fetching the commit. Git may then not report a missing commit, so the
     // output is compared too.
     let list = ["rev-list", "--missing=allow-promisor", commit];
-    let found = project.run(&[&list[..], &["--no-walk"]].concat()).await?;
-    project.run(&[&list[..], &["--quiet", "--objects", "--not", "--all"]].concat()).await?;
+    let (itself, needed) =
+        ([&list[..], &["--no-walk"]].concat(), [&list[..], &["--quiet", "--objects", "--not", "--all"]].concat());
+    let (found, _) = tokio::try_join!(project.run(&itself), project.run(&needed))?;
     if found == commit { Ok(()) } else { Err(failed(why::commit_not_received())) }
 }
