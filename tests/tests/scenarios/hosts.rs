@@ -20,9 +20,13 @@ use crate::{reason, seconds};
 type Host = World<Arc<dyn Store>>;
 
 pub async fn two_hosts() -> (Host, Host) {
-    let common = World::new().await;
+    two_hosts_with(Settings::default()).await
+}
+
+pub async fn two_hosts_with(settings: Settings) -> (Host, Host) {
+    let common = World::with(settings.clone()).await;
     let host = |id: &str| {
-        let settings = Settings { host: id.into(), home: format!("{id}'s"), ..Settings::default() };
+        let settings = Settings { host: id.into(), home: format!("{id}'s"), ..settings.clone() };
         common.beside(Arc::new(common.store.clone()), common.store.changes(), settings)
     };
     let hosts = (host("one"), host("two"));
@@ -38,6 +42,13 @@ pub async fn alone_for(host: &Host, time: u64) {
         while host.core.keep_lease().await.unwrap().next_in.is_zero() {}
     }
     host.settle().await;
+}
+
+/// Waits out the lease of host one, forgets it, and lets the other host take over its results.
+pub async fn give_up_host_one(other: &Host) {
+    alone_for(other, 60).await;
+    other.core.forget_host(&"one".into()).await.unwrap();
+    alone_for(other, 30).await;
 }
 
 #[tokio::test]

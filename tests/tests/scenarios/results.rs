@@ -17,7 +17,7 @@ use concierge_ports::store::effect::Action;
 use concierge_ports::store::traits::ContentStore;
 use concierge_tests::{ROUTER, World, new_source, session, worker};
 
-use crate::hosts::{alone_for, two_hosts};
+use crate::hosts::{give_up_host_one, two_hosts};
 
 fn report(ticket: &TicketId, state: ReportState, evidence: &[&str]) -> NewReport {
     let evidence = evidence.iter().map(ToString::to_string).collect();
@@ -243,9 +243,7 @@ async fn another_host_reads_a_result_and_says_where_a_lost_one_has_stayed() {
     let elsewhere =
         format!("b: not stored: its host has not stored it. Its place: /state/agent/{lost}/b (on host one)");
     assert_eq!(read(&two, format!("file:{lost}/b")).await, elsewhere);
-    alone_for(&two, 60).await;
-    two.core.forget_host(&"one".into()).await.unwrap();
-    alone_for(&two, 30).await;
+    give_up_host_one(&two).await;
     assert!(two.core.detail(&lost).await.unwrap().result.unwrap().gaps[0].starts_with("Host one has not stored"));
 
     one.core.keep_lease().await.unwrap();

@@ -151,13 +151,6 @@ fn a_review_may_be_overruled_from_another_host() {
 }
 
 #[test]
-fn a_lost_host_leaves_no_goal_without_a_result_and_brings_back_no_dropped_commit() {
-    for seed in [653, 1070] {
-        assert!(simulate(seed, THREE_HOSTS).contains(" done "));
-    }
-}
-
-#[test]
 fn a_seed_replays_exactly() {
     for (seed, plan) in [(6, Plan::default()), (7, THREE_HOSTS)] {
         assert_eq!(simulate(seed, plan), simulate(seed, plan));

@@ -1,28 +1,13 @@
 //! The host of a goal is lost, and with it the goal's branch.
 
-use std::sync::Arc;
-
 use concierge_ports::records::ticket::Need;
-use concierge_ports::store::traits::Store;
 
 use super::*;
-use crate::hosts::alone_for;
-
-async fn two_hosts() -> [World<Arc<dyn Store>>; 2] {
-    let common = world().await;
-    let hosts = ["one", "two"].map(|id| {
-        let settings = Settings { host: id.into(), home: format!("{id}'s"), ..settings() };
-        common.beside(Arc::new(common.store.clone()), common.store.changes(), settings)
-    });
-    for host in &hosts {
-        host.core.keep_lease().await.unwrap();
-    }
-    hosts
-}
+use crate::hosts::{alone_for, give_up_host_one, two_hosts_with};
 
 #[tokio::test]
 async fn a_plan_that_waits_needs_no_host() {
-    let [one, two] = two_hosts().await;
+    let (one, two) = two_hosts_with(settings()).await;
     let goal = planned(&one, goal_on("auto"), "a").await;
     alone_for(&two, 60).await;
     approve_as(&two, &Caller::Operator, &goal, Some(1), &[]).await.unwrap();
@@ -32,7 +17,7 @@ async fn a_plan_that_waits_needs_no_host() {
 
 #[tokio::test]
 async fn steps_on_a_lost_branch_count_as_failed_and_are_planned_again() {
-    let [one, two] = two_hosts().await;
+    let (one, two) = two_hosts_with(settings()).await;
     let goal = started(&one, goal_on("auto"), "a b:a").await;
     finish(&one, &goal, "a").await;
     alone_for(&two, 60).await;
@@ -50,10 +35,21 @@ async fn steps_on_a_lost_branch_count_as_failed_and_are_planned_again() {
 
 #[tokio::test]
 async fn a_goal_does_not_go_on_without_the_steps_that_it_had_gathered() {
-    let [one, two] = two_hosts().await;
+    let (one, two) = two_hosts_with(settings()).await;
     let goal = started(&one, goal_on("reviewed"), "a").await;
     finish(&one, &goal, "a").await;
     alone_for(&two, 60).await;
     let failure = two.ticket(&goal).await.failure().unwrap_or_default();
     assert!(failure.contains("on the host one, which was lost"), "{failure}");
+}
+
+#[tokio::test]
+async fn a_goal_with_no_host_gets_its_result_although_the_host_that_ended_it_is_lost() {
+    let (one, two) = two_hosts_with(settings()).await;
+    let goal = planned(&one, goal_on("auto"), "a").await;
+    alone_for(&two, 60).await;
+    one.core.keep_lease().await.unwrap();
+    one.core.control(&session(ROUTER), Control::new(ControlAction::Cancel, Some(goal.clone()))).await.unwrap();
+    give_up_host_one(&two).await;
+    assert!(!two.store.result(&goal).await.unwrap().unwrap().manifest.is_stand_in);
 }

@@ -5,6 +5,7 @@ mod ci_changes;
 mod clashes;
 mod cleanup;
 mod hand_reverts;
+mod lost_hosts;
 mod orders;
 mod previews;
 mod proof_runs;
