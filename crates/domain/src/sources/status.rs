@@ -22,7 +22,7 @@ const PROGRESS_CHARS: usize = 300;
 /// After this many refusals a status is given up, since the reply says all that matters.
 const TRIES: u32 = 5;
 
-/// A Source's status messages. An entry stays until it has shown its Ticket's end.
+/// A Source's status messages. An entry stays until it has shown its Ticket's end, and no edit can come after that.
 pub type StatusMessages = BTreeMap<TicketId, StatusMessage>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub type StatusMessages = BTreeMap<TicketId, StatusMessage>;
 pub struct StatusMessage {
     /// The kind's id of the message.
     pub posted: Option<String>,
-    /// The digest of the text that was last posted.
+    /// The digest of the text that the message shows. It is empty from the start of an edit until one has succeeded.
     pub digest: String,
     pub tried_at: Timestamp,
     pub failures: u32,

@@ -187,6 +187,10 @@ async fn a_status_is_written_again_after_the_late_edit_of_a_frozen_host() {
 
     two.chat.far().statuses.get_mut(&ticket).unwrap().push((two.clock.now(), "Working on it.".into()));
     one.core.keep_lease().await.unwrap();
+    let away = SendFailure::Later { why: Why::quote("away"), retry_after: None };
+    two.chat.far().failures.insert(CHAT.into(), away);
     two.settle().await;
+    two.chat.far().failures.clear();
+    alone_for(&two, 45).await;
     assert_eq!(shown(), format!("Done. ({ticket})"));
 }

@@ -63,6 +63,7 @@ impl Concierge {
         }
         // The entry is stored before the edit. A crash just after the edit could otherwise leave a status that is never
         // updated to the Ticket's end.
+        shown.digest.clear();
         shown.editors.retain(|host| away.contains(host));
         shown.editors.insert(self.settings.host.clone());
         self.save_status_message(source, &ticket.id, Some(shown.clone())).await?;
