@@ -16,8 +16,7 @@ pub fn whole(directory: &Path) -> io::Result<()> {
     fs::remove_dir_all(directory)
 }
 
-/// Removes a folder as [`whole`] does, if it exists.
-pub fn if_present(directory: &Path) -> io::Result<()> {
+fn if_present(directory: &Path) -> io::Result<()> {
     match whole(directory) {
         Err(error) if error.kind() == io::ErrorKind::NotFound && directory.symlink_metadata().is_err() => Ok(()),
         removed => removed,

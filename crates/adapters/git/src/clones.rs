@@ -54,7 +54,9 @@ impl Repositories {
         }
         // Git obeys the settings that the earlier Ticket's worker wrote, so it runs in that Ticket's sandbox.
         let earlier = self.clone_of(CloneSite { ticket, ..site });
-        if !earlier.directory.join(".git").exists() {
+        // A known commit has been screened, and whatever the clone has gained since has not.
+        if !earlier.directory.join(".git").exists() || commit.is_some() && earlier.commit("HEAD").await.ok() != *commit
+        {
             return pushed(site, &site.project.branch_of(ticket)).await;
         }
         let head = earlier.export(git, &base::recorded(&earlier.directory).as_ref().unwrap_or(base).commit).await?;

@@ -85,10 +85,7 @@ impl Checker<'_> {
     /// Runs `check`. The snapshot is taken after `setup`, so that only the check's own changes count as rewritten
     /// files.
     async fn check(&self, place: &SandboxedCopy<'_>, mut run: CheckRun) -> Result<CheckRun, RepositoryError> {
-        let before = match place.site.project.setup {
-            Some(_) => Snapshot::take(place).await?,
-            None => Snapshot::of_checkout(self.commit),
-        };
+        let before = Snapshot::take(place).await?;
         let began = Instant::now();
         run.output = self.command(place, Stage::Check, &place.site.project.check).await?;
         run.times.check = began.elapsed();

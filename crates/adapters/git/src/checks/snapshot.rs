@@ -1,7 +1,6 @@
 //! The files of a working copy as they are on disk: which of them a command changes, and a commit that has them all.
 
 use concierge_ports::outbound::repositories::RepositoryError;
-use concierge_ports::records::ids::CommitId;
 use concierge_ports::why;
 
 use crate::git::{failed, is_commit_name};
@@ -16,11 +15,6 @@ const FIRST_CHANGES: &str = "in_each_repository print_changes > .git/rewritten; 
 pub struct Snapshot(String);
 
 impl Snapshot {
-    /// The state of a working copy in which nothing has run since the commit was checked out.
-    pub fn of_checkout(commit: &CommitId) -> Self {
-        Self(format!("{commit} "))
-    }
-
     pub async fn take(place: &SandboxedCopy<'_>) -> Result<Self, RepositoryError> {
         let listed = place.script(&format!("{FUNCTIONS}in_each_repository print_snapshot")).await?;
         let is_whole = listed.lines().next().and_then(|top| top.strip_suffix(' ')).is_some_and(is_commit_name);

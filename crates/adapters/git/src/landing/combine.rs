@@ -14,7 +14,6 @@ use crate::checks::trees::{self, Trees};
 use crate::commits::committer::{Committer, NewCommit};
 use crate::git::{Git, failed, is_commit_name};
 use crate::sandboxed::SandboxedCopy;
-use crate::working_copy::saved_index;
 use crate::{forks, tree_merge};
 
 /// How many of a squashed result's commits its message lists.
@@ -134,7 +133,6 @@ async fn in_check_tree(
     let guard = trees.acquire(&clone.directory.with_file_name(""), site).await;
     let tree = SandboxedCopy { directory: guard.directory(site), site, ..*clone };
     trees::reset(&tree, tip, true).await?;
-    saved_index::forget(&tree.directory)?;
     let left_out: String = sides.left_out().map(|commit| format!(" -p {commit}")).collect();
     let variables = format!("tip={tip} result={result} left_out='{left_out}' rebases={rebases}\n");
     let stdout = tree.script(&(variables + include_str!("../scripts/combine.sh"))).await?;

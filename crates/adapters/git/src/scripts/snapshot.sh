@@ -16,10 +16,13 @@ print_snapshot() {
     printf '%s %s\n' "$now" "$at"
 }
 
-# $earlier is what `print_snapshot` has printed. A repository that it lacks is compared with its own commit.
+# $earlier is what `print_snapshot` has printed.
 print_changes() {
     now=$(snapshot --update)
-    before=$(printf '%s\n' "$earlier" | while IFS= read -r line; do [ "${line#* }" != "$at" ] || echo "${line%% *}"; done)
-    git diff-tree -r --name-only "${before:-HEAD}" "$now" -- | while IFS= read -r path; do printf '%s\n' "$at$path"; done
+    printf '%s\n' "$earlier" | while IFS= read -r line; do
+        if [ "${line#* }" = "$at" ]; then
+            git diff-tree -r --name-only "${line%% *}" "$now" | while IFS= read -r path; do printf '%s\n' "$at$path"; done
+        fi
+    done
 }
 

@@ -1,12 +1,11 @@
 # Unpacks the folder $staging. `remember` and `fill` are called for the project and for each submodule. They take its
 # number, its path in `.git`, its path in the working copy, the relative path back to the top, and the options of `git
-# clean` for the files to keep. $is_used says whether anything has run in the working copy, $has_submodules
-# whether the commit has any, and $copies_index whether each index is to be saved.
+# clean` for the files to keep. $is_used says whether anything has run in the working copy,
+# $may_have_submodules whether to look for any, and $copies_index whether an index may be saved for the next checkout.
 
-# Notes which files were tracked, so that those which the new commit lacks are removed even if they are ignored. A saved
-# index lists them already.
+# Notes which files were tracked, so that those which the new commit lacks are removed even if they are ignored.
 remember() {
-    if [ -f ".git/${2}index" ] && [ ! -f "$staging/git/${2}index" ]; then
+    if [ -f ".git/${2}index" ]; then
         git --git-dir=".git/$2" -c core.fsmonitor=false ls-files -z --stage > "$staging/tracked-$1" 2> /dev/null || :
     fi
 }
@@ -22,6 +21,11 @@ swap() {
     mv "$staging/git" .git
 }
 
+# Whether the saved index lists the files in $1, and none of them has been touched.
+is_untouched() {
+    git ls-files -z --stage | cmp -s - "$1" && git diff-files --quiet --ignore-submodules
+}
+
 fill() (
     # A sparse checkout may have left this submodule out.
     [ -d "./$3" ] || exit 0
@@ -31,13 +35,20 @@ fill() (
         printf 'gitdir: %s\n' "$4.git/${2%/}" > .git
     fi
     switch_off_hooks
-    git_path=$4.git/$2 index_copy=$4.git/concierge-index-$1
-    if [ -s "$4$staging/tracked-$1" ]; then
-        git update-index -z --index-info < "$4$staging/tracked-$1"
+    git_path=$4.git/$2 tracked=$4$staging/tracked-$1 index_copy=$4.git/concierge-index-$1
+    if [ ! -f "$git_path/index" ] || ! is_untouched "$tracked"; then
+        rm -f "$git_path/index"
+        if [ -s "$tracked" ]; then
+            git update-index -z --index-info < "$tracked"
+            # Compares contents, so that a file which is right keeps its time.
+            git update-index -q --ignore-submodules --unmerged --refresh > /dev/null 2>&1 || :
+            # That comparison has obeyed the old attributes, so the next checkout must make its own.
+            is_plain || copies_index=false
+        fi
     fi
-    if [ -f "$git_path/index" ]; then
-        # Compares contents, so that a file which is right keeps its time.
-        git update-index -q --ignore-submodules --unmerged --refresh > /dev/null 2>&1 || :
+    # Other attributes may convert any file in another way, so each is written again.
+    if [ -s "$tracked" ] && ! git diff-index --cached --quiet HEAD -- .gitattributes '*/.gitattributes'; then
+        git update-index -z --index-info < "$tracked"
     fi
     git -c checkout.workers=0 reset --quiet --hard --no-recurse-submodules
     shift 4
@@ -49,8 +60,9 @@ fill() (
         done
         git clean --quiet -ffdx --exclude="/$staging" "$@"
     fi
-    hide_all_changes
-    if $copies_index; then
+    if ! is_plain; then
+        hide_all_changes
+    elif $copies_index && [ ! -f "$git_path/info/sparse-checkout" ]; then
         # The copy keeps its time, from which git knows to distrust it about the files of that same second.
         cp -p "$git_path/index" "$index_copy"
     fi
@@ -68,7 +80,7 @@ empty_unfilled() {
 }
 
 finish() {
-    if $is_used && $has_submodules; then
+    if $is_used && $may_have_submodules; then
         in_each_repository empty_unfilled
     fi
     find "$staging/files" -mindepth 1 -maxdepth 1 -exec sh -c 'cp -RPpf "$@" .' sh {} +

@@ -46,6 +46,11 @@ impl Layer {
         })
     }
 
+    /// The entries of a sparse checkout can leave some out.
+    pub fn may_have_submodules(&self) -> bool {
+        self.source.sparse_patterns().is_some() || self.entries.iter().any(|entry| entry.is_submodule)
+    }
+
     pub fn uses_lfs(&self) -> bool {
         self.filters.contains("lfs")
     }

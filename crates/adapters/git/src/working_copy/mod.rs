@@ -154,10 +154,10 @@ impl Staging {
             self.layers.iter().enumerate().map(call).collect()
         };
         let variables = format!(
-            "staging={} is_used={} has_submodules={} copies_index={}\n",
+            "staging={} is_used={} may_have_submodules={} copies_index={}\n",
             quoted(&name.to_string_lossy()),
             self.is_used,
-            self.layers.iter().flat_map(|layer| &layer.entries).any(|entry| entry.is_submodule),
+            self.layers.iter().any(Layer::may_have_submodules),
             !self.indexes.is_empty(),
         );
         let script = [

@@ -141,6 +141,40 @@ async fn a_check_gets_the_files_that_the_present_settings_write() {
     assert!(scene.passes(&work, r"! grep -q $'\r' a").await);
 }
 
+#[tokio::test]
+async fn a_folder_that_a_check_has_replaced_with_a_link_comes_back() {
+    let mut scene = littered();
+    let work = scene.start("t-1").await;
+    assert!(scene.passes(&work, "mv src moved; ln -s moved src").await);
+    assert!(scene.passes(&work, "test -f src/main; test ! -L src").await);
+}
+
+#[tokio::test]
+async fn an_untouched_file_keeps_its_time_from_one_check_to_the_next() {
+    let mut scene = Scene::plain();
+    let work = scene.start("t-1").await;
+    scene.project.check = Some("ls -i a; date -r a +%s.%N".into());
+    let first = scene.check(&work).await.output;
+    for file in ["c", "d"] {
+        work.sh(&format!("add {file}"));
+        scene.admit(&work).await;
+        assert_eq!(scene.check(&work).await.output, first);
+    }
+}
+
+#[tokio::test]
+async fn a_check_gets_the_files_that_its_own_attributes_write() {
+    let mut scene = Scene::plain();
+    let work = scene.start("t-1").await;
+    for (attributes, check) in [("text eol=crlf", "grep"), ("!text", "! grep"), ("text=auto eol=crlf", "grep")] {
+        work.sh(&format!("echo 'a {attributes}' > .gitattributes; git add .gitattributes; git commit -qm Attributes"));
+        scene.admit(&work).await;
+        for _ in 0..2 {
+            assert!(scene.passes(&work, &format!(r"{check} -q $'\r' a")).await, "{attributes}");
+        }
+    }
+}
+
 struct Blanker;
 
 impl SecretFinder for Blanker {
