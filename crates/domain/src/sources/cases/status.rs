@@ -58,7 +58,8 @@ impl Concierge {
     pub(crate) async fn show_status(&self, source: &Source, listed: &Ticket) -> Result<(), Error> {
         let (ticket, away) = (self.ticket(&listed.id).await?, self.hosts_away().await?);
         let mut shown = self.status_messages(source).await?.remove(&ticket.id).unwrap_or_default();
-        if shown.due(&ticket, &away, self.ports.clock.now()).is_none() || !self.leads().await? {
+        let now = self.ports.clock.now();
+        if shown.due(&ticket, &away, now).is_none_or(|due| due > now) || !self.leads().await? {
             return Ok(());
         }
         // The entry is stored before the edit. A crash just after the edit could otherwise leave a status that is never
