@@ -55,7 +55,8 @@ impl Repositories {
         // Git obeys the settings that the earlier Ticket's worker wrote, so it runs in that Ticket's sandbox.
         let earlier = self.clone_of(CloneSite { ticket, ..site });
         // A known commit has been screened, and whatever the clone has gained since has not.
-        if !earlier.directory.join(".git").exists() || commit.is_some() && earlier.commit("HEAD").await.ok() != *commit
+        if !earlier.directory.join(".git").exists()
+            || commit.is_some() && Some(earlier.commit("HEAD").await?) != *commit
         {
             return pushed(site, &site.project.branch_of(ticket)).await;
         }

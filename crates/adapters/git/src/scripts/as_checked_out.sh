@@ -10,6 +10,11 @@ present() {
 # that it converts. `text=auto` converts no file that was committed with CRLF, and of the files in Git LFS only pointers
 # need reading. It sets $converts if there is such a file.
 compare_converted() {
+    converts=
+    # In most repositories no file has such an attribute, which one listing shows.
+    plain=':(exclude,attr:!crlf !ident !filter !working-tree-encoding'
+    others=$(git ls-files -- . "$plain !text !eol)" "$plain -text)" "$plain text=auto)")
+    [ -n "$others" ] || return 0
     listed=$(git rev-parse --absolute-git-dir)/concierge-converted
     present ':(attr:filter=lfs)' > "$listed"
     {
@@ -21,7 +26,6 @@ compare_converted() {
                 while IFS= read -r path; do present ":(literal)$path"; done
         fi
     } > "$listed.all"
-    converts=
     if [ -s "$listed.all" ]; then
         converts=yes
         tr '\n' '\0' < "$listed.all" | git update-index -z --index-info
@@ -30,24 +34,12 @@ compare_converted() {
     rm "$listed" "$listed.all"
 }
 
-# Whether the file system may take two names for the same.
-names_can_clash() {
-    git config --get-regexp '^core\.(ignorecase|precomposeunicode)$' > /dev/null
-}
-
-# Whether each file is stored under its own name, and no attribute can make it differ from its blob.
-is_plain() {
-    plain=':(exclude,attr:!crlf !ident !filter !working-tree-encoding'
-    others=$(git ls-files -- . "$plain !text !eol)" "$plain -text)" "$plain text=auto !eol)" "$plain text=auto eol=lf)") &&
-        [ -z "$others" ] && ! names_can_clash
-}
-
 # Hides every change. It is for a fresh checkout, in which nothing has run yet.
 hide_all_changes() {
     compare_converted
     # Git would read again every file that is as new as the index, which is most of them. Without a conversion, one can
     # differ only if the file system takes two names for the same.
-    [ -n "$converts" ] || names_can_clash || return 0
+    [ -n "$converts" ] || git config --get-regexp '^core\.(ignorecase|precomposeunicode)$' > /dev/null || return 0
     changed_files | while IFS= read -r path; do
         if can_be_filtered "$path"; then
             [ -n "${ours-}" ] || prepare

@@ -1,7 +1,7 @@
 # Unpacks the folder $staging. `remember` and `fill` are called for the project and for each submodule. They take its
 # number, its path in `.git`, its path in the working copy, the relative path back to the top, and the options of `git
 # clean` for the files to keep. $is_used says whether anything has run in the working copy,
-# $may_have_submodules whether to look for any, and $copies_index whether an index may be saved for the next checkout.
+# $may_have_submodules whether to look for any, and $copies_index whether each index is saved for the next checkout.
 
 # Notes which files were tracked, so that those which the new commit lacks are removed even if they are ignored.
 remember() {
@@ -21,9 +21,20 @@ swap() {
     mv "$staging/git" .git
 }
 
-# Whether the saved index lists the files in $1, and none of them has been touched.
-is_untouched() {
-    git ls-files -z --stage | cmp -s - "$1" && git diff-files --quiet --ignore-submodules
+# Lets a list of names with any characters pass through `sort`. A second call undoes the first.
+swap_separators() {
+    tr '\0\n' '\n\0'
+}
+
+# Prepares the index, so that `git reset` writes each file that has been touched since the last checkout and no other.
+# The saved index tells which those are. An entry that is added here counts as touched. $1 is what `remember` has noted.
+mark_touched() {
+    # Other attributes may convert any file in another way.
+    git diff-index --cached --quiet HEAD -- .gitattributes '*/.gitattributes' || rm -f "$git_path/index"
+    {
+        git ls-files -z -t --stage | swap_separators | LC_ALL=C sed -n 's/^H //p'
+        [ ! -f "$1" ] || swap_separators < "$1"
+    } | LC_ALL=C sort | LC_ALL=C uniq -u | swap_separators | git update-index -z --index-info
 }
 
 fill() (
@@ -36,22 +47,13 @@ fill() (
     fi
     switch_off_hooks
     git_path=$4.git/$2 tracked=$4$staging/tracked-$1 index_copy=$4.git/concierge-index-$1
-    if [ ! -f "$git_path/index" ] || ! is_untouched "$tracked"; then
-        rm -f "$git_path/index"
-        if [ -s "$tracked" ]; then
-            git update-index -z --index-info < "$tracked"
-            # Compares contents, so that a file which is right keeps its time.
-            git update-index -q --ignore-submodules --unmerged --refresh > /dev/null 2>&1 || :
-            # That comparison has obeyed the old attributes, so the next checkout must make its own.
-            is_plain || copies_index=false
-        fi
-    fi
-    # Other attributes may convert any file in another way, so each is written again.
-    if [ -s "$tracked" ] && ! git diff-index --cached --quiet HEAD -- .gitattributes '*/.gitattributes'; then
-        git update-index -z --index-info < "$tracked"
+    shift 4
+    if $is_used; then
+        mark_touched "$tracked"
+        # The checkout would obey a `.gitattributes` that was left behind, and follow a link that has replaced a folder.
+        git clean --quiet -ffdx --exclude="/$staging" "$@"
     fi
     git -c checkout.workers=0 reset --quiet --hard --no-recurse-submodules
-    shift 4
     if $is_used; then
         # `git clean` does not remove a repository in a tracked folder, so that is done here. A submodule gets its
         # `.git` back when it is filled.
@@ -60,9 +62,8 @@ fill() (
         done
         git clean --quiet -ffdx --exclude="/$staging" "$@"
     fi
-    if ! is_plain; then
-        hide_all_changes
-    elif $copies_index && [ ! -f "$git_path/info/sparse-checkout" ]; then
+    hide_all_changes
+    if $copies_index; then
         # The copy keeps its time, from which git knows to distrust it about the files of that same second.
         cp -p "$git_path/index" "$index_copy"
     fi

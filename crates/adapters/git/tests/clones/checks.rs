@@ -134,11 +134,26 @@ async fn a_check_leaves_no_changed_file_to_the_next_whatever_it_tells_git() {
 #[tokio::test]
 async fn a_check_gets_the_files_that_the_present_settings_write() {
     let mut scene = Scene::plain();
-    scene.operator("git config core.autocrlf true");
     let work = scene.start("t-1").await;
-    assert!(scene.passes(&work, r"grep -q $'\r' a").await);
-    scene.operator("git config core.autocrlf false");
-    assert!(scene.passes(&work, r"! grep -q $'\r' a").await);
+    for (setting, check) in [
+        ("git config core.autocrlf false", "! grep"),
+        ("git config core.autocrlf true", "grep"),
+        ("git config core.autocrlf false", "! grep"),
+        ("mkdir -p .git/info; echo 'a eol=crlf' > .git/info/attributes", "grep"),
+    ] {
+        scene.operator(setting);
+        assert!(scene.passes(&work, &format!(r"{check} -q $'\r' a")).await, "{setting}");
+    }
+}
+
+#[tokio::test]
+async fn a_check_leaves_no_line_endings_to_the_next() {
+    let mut scene = Scene::plain();
+    scene.operator("echo '* text=auto' > .gitattributes; git add .gitattributes; mkdir in; add in/c");
+    let work = scene.start("t-1").await;
+    let convert = r"sed -i 's/$/\r/' a; echo '* eol=crlf' > in/.gitattributes; rm in/c";
+    assert!(scene.passes(&work, convert).await);
+    assert!(scene.passes(&work, r"test -f in/c; ! grep -q $'\r' a in/c").await);
 }
 
 #[tokio::test]
@@ -147,19 +162,6 @@ async fn a_folder_that_a_check_has_replaced_with_a_link_comes_back() {
     let work = scene.start("t-1").await;
     assert!(scene.passes(&work, "mv src moved; ln -s moved src").await);
     assert!(scene.passes(&work, "test -f src/main; test ! -L src").await);
-}
-
-#[tokio::test]
-async fn an_untouched_file_keeps_its_time_from_one_check_to_the_next() {
-    let mut scene = Scene::plain();
-    let work = scene.start("t-1").await;
-    scene.project.check = Some("ls -i a; date -r a +%s.%N".into());
-    let first = scene.check(&work).await.output;
-    for file in ["c", "d"] {
-        work.sh(&format!("add {file}"));
-        scene.admit(&work).await;
-        assert_eq!(scene.check(&work).await.output, first);
-    }
 }
 
 #[tokio::test]

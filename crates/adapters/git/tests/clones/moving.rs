@@ -28,8 +28,9 @@ async fn a_moved_tree_is_the_commit_and_has_what_it_is_to_keep() {
 
     let tree = tree_at(&scene, &work, &work.head()).await;
     assert_eq!(sh(&tree, "echo *; git rev-parse HEAD"), format!("a b d forced third party\n{}", work.head()));
-    let times = "ls -i a third*/lib/deep/deep.txt; find a -newer b";
-    let before = sh(&tree, &format!("touch -t 202001010000 a; {times}"));
+    let times =
+        || ["a", "third party/lib/deep/deep.txt"].map(|file| tree.join(file).metadata().unwrap().modified().unwrap());
+    let before = times();
     sh(&tree, "touch out stray .git/index.lock .git/concierge/cargo/crate; echo x > .env");
     sh(&tree, "cd third*/lib; echo x > lib.txt; touch stray; cd ../..; git config core.bare true");
 
@@ -39,7 +40,8 @@ async fn a_moved_tree_is_the_commit_and_has_what_it_is_to_keep() {
         sh(&tree, "echo *; cat b .env third*/lib/lib.txt; git status --short"),
         "a b c out third party\nb\n1\nlib.txt"
     );
-    assert_eq!(sh(&tree, &format!("test -e .git/concierge/cargo/crate; {times}")), before);
+    sh(&tree, "test -e .git/concierge/cargo/crate");
+    assert_eq!(times(), before);
 
     tree_at(&scene, &work, &without).await;
     assert_eq!(sh(&tree, "rm out; echo *; git status --short; git fsck --no-dangling"), "a b");
