@@ -110,7 +110,7 @@ pub fn land_unless_revised(draft: &mut Draft, reviser: &mut Ticket) -> Option<St
 
 /// Refuses while the base is being moved to the result.
 pub fn require_still(ticket: &Ticket) -> Result<(), Refusal> {
-    if record::entry(ticket).is_some_and(|entry| entry.why == Some(why::pull_request_being_merged())) {
+    if record::is_left_to_forge(ticket) {
         return Err(refusal(ticket, Reason::BeingLanded, why::dequeue_first(&ticket.id)));
     }
     if record::is_moving(ticket) {

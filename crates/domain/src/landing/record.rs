@@ -80,6 +80,11 @@ pub fn end_turn(draft: &mut Draft, ticket: &mut Ticket) {
     edit_entry(draft, ticket, |entry| (entry.holder, entry.checking) = (Holder::Nobody, None));
 }
 
+/// Whether the forge's own queue had it when the forge last answered.
+pub fn is_left_to_forge(ticket: &Ticket) -> bool {
+    entry(ticket).is_some_and(|entry| entry.why == Some(why::pull_request_being_merged()))
+}
+
 /// Whether the base may be moving to it at this moment. An answer that was lost leaves that open until the next turn. If
 /// that cannot find out either, the operator may decide.
 pub fn is_moving(ticket: &Ticket) -> bool {

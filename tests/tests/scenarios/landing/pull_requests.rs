@@ -3,6 +3,7 @@
 use concierge_ports::inbound::tools::ControlAction::{Discard, Land};
 use concierge_ports::outbound::clock::Clock;
 use concierge_ports::outbound::forge::Mergeability;
+use concierge_ports::records::channel::SendFailure;
 use concierge_ports::records::trigger::{Closure, ClosureOutcome, Event, Nature};
 use concierge_ports::store::traits::{TicketQuery, TicketStore};
 use concierge_ports::why::Why;
@@ -202,9 +203,15 @@ async fn it_cannot_be_discarded_while_the_forges_own_queue_has_it() {
     world.feed.far().has_merge_queue = true;
     order(&world, Land, &ticket).await;
     world.pass(minutes(70)).await;
-    let refusal = world.control(&session(ROUTER), Discard, Some(&ticket)).await.unwrap_err().why().english();
-    assert!(refusal.contains("out of that queue on GitHub first"), "{refusal}");
+    let away = SendFailure::Later { why: Why::quote("away"), retry_after: None };
+    for failures in [vec![], vec![("forge".into(), away)]] {
+        world.feed.far().failures.extend(failures);
+        world.pass(minutes(20)).await;
+        let refusal = world.control(&session(ROUTER), Discard, Some(&ticket)).await.unwrap_err().why().english();
+        assert!(refusal.contains("out of that queue on GitHub first"), "{refusal}");
+    }
 
+    world.feed.far().failures.clear();
     rule(&world, None);
     world.feed.far().dequeued_at = Some(world.clock.now());
     world.pass(minutes(10)).await;

@@ -67,6 +67,10 @@ impl Attempt<'_> {
                 return Ok(Outcome::found_landed(commit, (!self.entry.is_moving).then(why::pull_request_merged)));
             }
             Ok(PullRequestState::Closed) => return Ok(Outcome::Closed),
+            // The forge's queue goes on while we cannot reach it, so a `discard` could still not be kept.
+            Err(SendFailure::Later { .. }) if record::is_left_to_forge(self.ticket) => {
+                return Ok(Outcome::left_to_forge());
+            }
             Err(failure) => return Ok(unanswered(failure)),
         };
         if let Some(outcome) = self.other_work_on(opened, &head).await? {
