@@ -43,6 +43,10 @@ catalogue! {
         en: "The project {name} is in the config, so change it there.",
         zh: "项目 {name} 写在配置中，请在那里修改。",
     }
+    project_gets_work(name, names) {
+        en: "These schedules and Sources still file work on the project {name}: {names}. Disable or remove them first.",
+        zh: "以下定时任务和来源仍会向项目 {name} 提交工作：{names}。请先停用或删除它们。",
+    }
     project_is_needed(name, tickets) {
         en: "The project {name} is still needed by {tickets}. Cancel those that are open, and land or discard the \
              results.",

@@ -7,9 +7,9 @@ use concierge_ports::inbound::panel::Panel;
 use concierge_ports::inbound::projects::ProjectAction::{self, Add, List, Remove, Set};
 use concierge_ports::inbound::projects::{ProjectOrder, ProjectsView};
 use concierge_ports::inbound::refusal::Error;
-use concierge_ports::inbound::tools::Tools;
+use concierge_ports::inbound::tools::{ScheduleAction, ScheduleOrder, Tools};
 use concierge_ports::records::settings::{OwnPlaces, Settings};
-use concierge_tests::{ROUTER, TOKEN, World, session, unattended, worker};
+use concierge_tests::{ROUTER, TOKEN, World, new_schedule, new_source, schedule_order, session, unattended, worker};
 
 use super::{claim, file, on, world};
 
@@ -56,6 +56,26 @@ async fn an_added_project_is_used_at_once_and_stays_while_work_needs_it() {
     world.restart().await;
     let project = &world.core.settings().projects["my-shop"];
     assert_eq!((project.setup.as_deref(), project.check.as_deref()), (Some("true"), None));
+}
+
+#[tokio::test]
+async fn a_project_is_not_removed_while_a_schedule_or_a_source_files_work_on_it() {
+    let world = world(1).await;
+    world.core.order_project(order(Add, "", &["path=/code/shop"])).await.unwrap();
+    let nightly = ScheduleOrder { project: Some("shop".into()), ..new_schedule("nightly", "0 3 * * *") };
+    world.order(&Caller::Operator, nightly).await.unwrap();
+    world.outside.secrets.lock().unwrap().insert("token".into(), TOKEN.into());
+    let mut team = new_source("chat", "team", &["alice"]);
+    team.common.project = Some("shop".into());
+    world.core.add_source(&team).await.unwrap();
+    let remove = async || world.core.order_project(order(Remove, "shop", &[])).await;
+    assert_refused(remove().await, "shop: nightly, team.");
+
+    world.core.enable_source(&team.id, false).await.unwrap();
+    assert_refused(remove().await, "shop: nightly.");
+    let disable = schedule_order(ScheduleAction::Disable, "nightly");
+    world.order(&Caller::Operator, disable).await.unwrap();
+    remove().await.unwrap();
 }
 
 #[tokio::test]

@@ -167,6 +167,7 @@ impl Concierge {
         // Where the config has taken the project over, its Tickets do not need the added one.
         if !self.settings.projects.is_configured(&name) {
             self.require_unneeded(&name).await?;
+            self.require_no_new_work(&name).await?;
         }
         if order.dry_run == Some(true) {
             return Ok(ProjectsView { message: why::project_left_alone().english(), ..ProjectsView::default() });
@@ -190,6 +191,20 @@ impl Concierge {
             project::named(&self.settings.projects, name)?;
             Err(Error::Invalid(why::project_is_configured(text::clip(name, 80))))
         })
+    }
+
+    /// Fails while a schedule or a Source would open Tickets on the project that no other host could take.
+    async fn require_no_new_work(&self, name: &str) -> Result<(), Error> {
+        let is_it = |project: &String| project.eq_ignore_ascii_case(name);
+        let mut others = self.store().hosts().await?.into_iter().filter(|host| host.id != self.settings.host);
+        if others.any(|host| host.state.projects.keys().any(is_it)) {
+            return Ok(());
+        }
+        let (schedules, sources) = (self.store().schedules().await?, self.store().sources().await?);
+        let schedules = schedules.iter().filter(|it| it.next_at.is_some() && it.state.plan.project.iter().any(is_it));
+        let sources = sources.iter().filter(|it| it.enabled && it.common().project.iter().any(is_it));
+        let names: Vec<_> = schedules.map(|it| it.id.as_str()).chain(sources.map(|it| it.id.as_str())).collect();
+        if names.is_empty() { Ok(()) } else { Err(Error::Invalid(why::project_gets_work(name, names.join(", ")))) }
     }
 
     /// Fails while an open Ticket or a result that may still land needs the project on this host.
