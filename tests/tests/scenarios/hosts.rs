@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use concierge_domain::Duty;
 use concierge_ports::inbound::refusal::{Error, Reason};
 use concierge_ports::inbound::signals::HarnessSignals;
 use concierge_ports::inbound::tools::Ask;
@@ -37,11 +38,15 @@ pub async fn two_hosts_with(settings: Settings) -> (Host, Host) {
 
 /// Lets time pass, with only this host renewing its lease.
 pub async fn alone_for(host: &Host, time: u64) {
+    renew_for(host, time).await;
+    host.settle().await;
+}
+
+async fn renew_for(host: &Host, time: u64) {
     for _ in 0..time / 5 {
         host.clock.set(host.clock.now() + seconds(5));
         while host.core.keep_lease().await.unwrap().next_in.is_zero() {}
     }
-    host.settle().await;
 }
 
 /// Waits out the lease of host one, forgets it, and lets the other host take over its results.
@@ -77,6 +82,18 @@ async fn a_host_that_was_found_dead_takes_nothing_until_it_renews() {
     one.core.keep_lease().await.unwrap();
     one.settle().await;
     assert_eq!((one.state(&ticket).await, one.alerts().await), ("running".into(), vec![]));
+}
+
+#[tokio::test]
+async fn a_host_that_comes_back_stops_its_old_session_before_it_takes_the_ticket_again() {
+    let (one, two) = two_hosts().await;
+    let ticket = one.file("Paint the fence").await;
+    renew_for(&two, 60).await;
+    one.core.keep_lease().await.unwrap();
+    one.step(Duty::Queue).await.unwrap();
+    assert_eq!(one.state(&ticket).await, "queued");
+    one.settle().await;
+    assert_eq!(one.state(&ticket).await, "running");
 }
 
 #[tokio::test]

@@ -9,9 +9,11 @@ use concierge_ports::records::incident::{Certainty, Service};
 use concierge_ports::records::life::Blocker;
 use concierge_ports::records::ticket::{Hold, Ticket};
 use concierge_ports::records::time::Timestamp;
+use concierge_ports::store::effect::Action;
 use concierge_ports::store::traits::TicketQuery;
 use concierge_ports::why::Why;
 
+use crate::change::prompts;
 use crate::concierge::agenda::Agenda;
 use crate::concierge::{Concierge, peers, retrying};
 use crate::models::catalogue::Catalogue;
@@ -157,7 +159,7 @@ impl Concierge {
                 // A first trial is soon over, and another host may be able to take a Ticket that is bound to none.
                 Some(incident) if incident.certainty == Certainty::Undecided || ticket.host.is_none() && !is_alone => {}
                 Some(incident) => waiting::join(&mut draft, &mut ticket, incident),
-                None if may_start => {
+                None if may_start && !self.is_still_stopping(&ticket).await? => {
                     model::set_current(&mut ticket, name);
                     // The model is known only now, and a cost budget needs its price.
                     budget::enforce(&mut draft, &mut ticket, &global);
@@ -172,6 +174,16 @@ impl Concierge {
             }
         }
         self.commit_under(draft, &global).await
+    }
+
+    /// Whether this host has yet to stop the Ticket's Session from before it lost its lease. That stop holds no slot, and
+    /// a new round would call it off.
+    async fn is_still_stopping(&self, ticket: &Ticket) -> Result<bool, Error> {
+        if ticket.host.is_some() || ticket.rounds == 0 {
+            return Ok(false);
+        }
+        let next = self.store().lane_head(&self.settings.host, &prompts::lane(&ticket.id)).await?;
+        Ok(next.is_some_and(|effect| matches!(effect.action, Action::Stop { .. })))
     }
 
     /// The model for a Ticket that has none yet, or why the configured one is unusable. It is unset if the Harness does
