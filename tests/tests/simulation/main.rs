@@ -151,6 +151,11 @@ fn a_review_may_be_overruled_from_another_host() {
 }
 
 #[test]
+fn a_pause_that_crosses_the_resumption_of_all_work_is_not_left_behind() {
+    assert!(simulate(1966, THREE_HOSTS).contains(" done "));
+}
+
+#[test]
 fn a_seed_replays_exactly() {
     for (seed, plan) in [(6, Plan::default()), (7, THREE_HOSTS)] {
         assert_eq!(simulate(seed, plan), simulate(seed, plan));

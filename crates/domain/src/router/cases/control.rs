@@ -103,7 +103,7 @@ impl Concierge {
             }
         })?;
         let message = message.unwrap_or_else(|| "This call was carried out already.".into());
-        self.commit(draft).await?;
+        self.commit_under(draft, &global).await?;
         Ok(Controlled { message, ticket: Some(view::ticket(&self.settings, &ticket)) })
     }
 

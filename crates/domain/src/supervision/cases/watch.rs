@@ -72,7 +72,11 @@ impl Concierge {
                 draft.log(LogKind::WorkerNudged, &ticket.id, why::turn_ended_unreported());
                 prompts::steer_must_read(draft, ticket, &(Wording::of(ticket).nudge)());
             }
-            AfterTurn::Pause => drop(holds::put(draft, ticket, Blocker::Paused)),
+            AfterTurn::Pause => {
+                holds::put(draft, ticket, Blocker::Paused);
+                // Whoever resumes all work meanwhile has read the Ticket without this hold, and so must decide again.
+                draft.save_installation(&mut self.store().installation().await?);
+            }
             AfterTurn::Refused(error) => {
                 turn_end::reset_errors_after_work(ticket, seen);
                 let mut installation = self.store().installation().await?;
